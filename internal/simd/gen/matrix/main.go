@@ -1,0 +1,216 @@
+// Command matrix generates the kernels behind Mul, Dot and Axpy.
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	"github.com/mmcloughlin/avo/reg"
+)
+
+// tileRows rows of two vectors fill twelve of the sixteen registers.
+const tileRows = 6
+
+func main() {
+	ConstraintExpr("!purego")
+	panel("mulWideAVX2", "8 to 16 columns, as two vectors that may overlap", true)
+	panel("mulNarrowAVX2", "1 to 7 columns, as one masked vector", false)
+	dot()
+	axpy()
+	Generate()
+}
+
+func argument(name string) reg.Register { return Load(Param(name), GP64()) }
+
+// bytesOf loads a count of floats as a count of bytes.
+func bytesOf(name string) reg.Register {
+	r := argument(name)
+	SHLQ(Imm(2), r)
+	return r
+}
+
+func panel(name, what string, wide bool) {
+	TEXT(name, NOSPLIT, "func(c, a, b *float32, cRow, aRow, aCol, bRow, rows, depth, width int, add bool)")
+	Doc(name + " multiplies a panel of " + what + ".")
+	Pragma("noescape")
+	c, a := argument("c"), argument("a")
+	cRow, aRow, aCol, bRow := bytesOf("cRow"), bytesOf("aRow"), bytesOf("aCol"), bytesOf("bRow")
+	rows, second := argument("rows"), bytesOf("width")
+	var mask reg.VecVirtual
+	vectors := 2
+	if wide {
+		SUBQ(Imm(32), second)
+	} else {
+		vectors, mask = 1, YMM()
+		table := GLOBL("matrixMask", RODATA|NOPTR)
+		for i := range 16 {
+			DATA(4*i, U32(0xffffffff*uint32(1-i/8)))
+		}
+		end := GP64()
+		LEAQ(table.Offset(32), end)
+		SUBQ(second, end)
+		VMOVUPS(Mem{Base: end}, mask)
+	}
+	at := func(base reg.Register, v int) Mem {
+		if v == 0 {
+			return Mem{Base: base}
+		}
+		return Mem{Base: base, Index: second, Scale: 1}
+	}
+	load := func(from Mem, to reg.VecVirtual) {
+		if wide {
+			VMOVUPS(from, to)
+		} else {
+			VMASKMOVPS(from, mask, to)
+		}
+	}
+	for height := tileRows; height > 0; height-- {
+		label := func(part string) string { return fmt.Sprint(part, height) }
+		Label(label("tile"))
+		CMPQ(rows, Imm(uint64(height)))
+		JL(LabelRef(fmt.Sprint("tile", height-1)))
+		sums := make([]reg.VecVirtual, height*vectors)
+		for i := range sums {
+			sums[i] = YMM()
+			VXORPS(sums[i], sums[i], sums[i])
+		}
+		add := GP8()
+		Load(Param("add"), add)
+		TESTB(add, add)
+		JZ(LabelRef(label("start")))
+		row := GP64()
+		MOVQ(c, row)
+		for i, sum := range sums {
+			load(at(row, i%vectors), sum)
+			if i%vectors == vectors-1 {
+				ADDQ(cRow, row)
+			}
+		}
+
+		Label(label("start"))
+		b, depth := argument("b"), argument("depth")
+		upper, lower := GP64(), GP64()
+		MOVQ(a, upper)
+		LEAQ(Mem{Base: a, Index: aRow, Scale: 2}, lower)
+		ADDQ(aRow, lower)
+		LEAQ(Mem{Base: lower, Index: aRow, Scale: 2}, a)
+		ADDQ(aRow, a)
+		Label(label("step"))
+		right := []reg.VecVirtual{YMM(), YMM()}[:vectors]
+		for v := range right {
+			load(at(b, v), right[v])
+		}
+		for i := range height {
+			from := Mem{Base: []reg.Register{upper, lower}[i/3]}
+			if i%3 > 0 {
+				from.Index, from.Scale = aRow, uint8(i%3)
+			}
+			left := YMM()
+			VBROADCASTSS(from, left)
+			for v := range right {
+				VFMADD231PS(left, right[v], sums[i*vectors+v])
+			}
+		}
+		ADDQ(aCol, upper)
+		ADDQ(aCol, lower)
+		ADDQ(bRow, b)
+		DECQ(depth)
+		JNZ(LabelRef(label("step")))
+
+		for i, sum := range sums {
+			if wide {
+				VMOVUPS(sum, at(c, i%vectors))
+			} else {
+				VMASKMOVPS(sum, mask, at(c, 0))
+			}
+			if i%vectors == vectors-1 {
+				ADDQ(cRow, c)
+			}
+		}
+		SUBQ(Imm(uint64(height)), rows)
+		JG(LabelRef(label("tile")))
+		JMP(LabelRef("tile0"))
+	}
+	Label("tile0")
+	VZEROUPPER()
+	RET()
+}
+
+// sweep emits a loop that runs body while n has at least step floats left.
+func sweep(n reg.Register, step int, pointers []reg.Register, body func()) {
+	top, end := fmt.Sprint("by", step), fmt.Sprint("after", step)
+	Label(top)
+	CMPQ(n, Imm(uint64(step)))
+	JL(LabelRef(end))
+	body()
+	for _, p := range pointers {
+		ADDQ(U32(4*step), p)
+	}
+	SUBQ(Imm(uint64(step)), n)
+	JMP(LabelRef(top))
+	Label(end)
+}
+
+func dot() {
+	TEXT("dotAVX2", NOSPLIT, "func(x, y []float32) float32")
+	Pragma("noescape")
+	x, y := Load(Param("x").Base(), GP64()), Load(Param("y").Base(), GP64())
+	n := Load(Param("x").Len(), GP64())
+	sums := []reg.VecVirtual{YMM(), YMM(), YMM(), YMM()}
+	for _, sum := range sums {
+		VXORPS(sum, sum, sum)
+	}
+	for _, vectors := range []int{4, 1} {
+		sweep(n, 8*vectors, []reg.Register{x, y}, func() {
+			for i, sum := range sums[:vectors] {
+				v := YMM()
+				VMOVUPS(Mem{Base: x, Disp: 32 * i}, v)
+				VFMADD231PS(Mem{Base: y, Disp: 32 * i}, v, sum)
+			}
+		})
+	}
+	VADDPS(sums[1], sums[0], sums[0])
+	VADDPS(sums[3], sums[2], sums[2])
+	VADDPS(sums[2], sums[0], sums[0])
+	total := XMM()
+	VEXTRACTF128(Imm(1), sums[0], total)
+	VADDPS(sums[0].AsX(), total, total)
+	VHADDPS(total, total, total)
+	VHADDPS(total, total, total)
+	sweep(n, 1, []reg.Register{x, y}, func() {
+		v := XMM()
+		VMOVSS(Mem{Base: x}, v)
+		VFMADD231SS(Mem{Base: y}, v, total)
+	})
+	VZEROUPPER()
+	Store(total, ReturnIndex(0))
+	RET()
+}
+
+func axpy() {
+	TEXT("axpyAVX2", NOSPLIT, "func(y []float32, a float32, x []float32)")
+	Pragma("noescape")
+	x, y := Load(Param("x").Base(), GP64()), Load(Param("y").Base(), GP64())
+	n := Load(Param("y").Len(), GP64())
+	a := YMM()
+	VBROADCASTSS(Load(Param("a"), XMM()), a)
+	for _, vectors := range []int{4, 1} {
+		sweep(n, 8*vectors, []reg.Register{x, y}, func() {
+			for i := range vectors {
+				v := YMM()
+				VMOVUPS(Mem{Base: y, Disp: 32 * i}, v)
+				VFMADD231PS(Mem{Base: x, Disp: 32 * i}, a, v)
+				VMOVUPS(v, Mem{Base: y, Disp: 32 * i})
+			}
+		})
+	}
+	sweep(n, 1, []reg.Register{x, y}, func() {
+		v := XMM()
+		VMOVSS(Mem{Base: y}, v)
+		VFMADD231SS(Mem{Base: x}, a.AsX(), v)
+		VMOVSS(v, Mem{Base: y})
+	})
+	VZEROUPPER()
+	RET()
+}

@@ -1,0 +1,177 @@
+package simd
+
+import "sync"
+
+// Matrix is a view of float32 values: copies, slices and transposes share them.
+type Matrix struct {
+	// Data holds entry (i, j) at Data[i*RowStep+j*ColStep].
+	Data             []float32
+	Rows, Cols       int
+	RowStep, ColStep int
+}
+
+// NewMatrix returns a row-major matrix of zeros.
+func NewMatrix(rows, cols int) Matrix { return AsMatrix(make([]float32, rows*cols), rows, cols) }
+
+// AsMatrix views the start of data as a row-major matrix.
+func AsMatrix(data []float32, rows, cols int) Matrix {
+	return Matrix{Data: data[:rows*cols], Rows: rows, Cols: cols, RowStep: cols, ColStep: 1}
+}
+
+// T returns the transpose without copying.
+func (m Matrix) T() Matrix {
+	return Matrix{Data: m.Data, Rows: m.Cols, Cols: m.Rows, RowStep: m.ColStep, ColStep: m.RowStep}
+}
+
+// At returns entry (i, j).
+func (m Matrix) At(i, j int) float32 { return m.Data[i*m.RowStep+j*m.ColStep] }
+
+// Row returns row i of a matrix that is not transposed.
+func (m Matrix) Row(i int) []float32 { return m.Data[i*m.RowStep:][:m.Cols:m.Cols] }
+
+// Slice returns the block of rows [top, bottom) and columns [left, right).
+func (m Matrix) Slice(top, bottom, left, right int) Matrix {
+	m.Data = m.Data[min(top*m.RowStep+left*m.ColStep, len(m.Data)):]
+	m.Rows, m.Cols = bottom-top, right-left
+	return m
+}
+
+// CopyFrom sets m, which is not transposed, to src, which may be.
+func (m Matrix) CopyFrom(src Matrix) {
+	for i := range m.Rows {
+		row, from := m.Row(i), src.Data[i*src.RowStep:]
+		if src.ColStep == 1 {
+			copy(row, from)
+			continue
+		}
+		for j := range row {
+			row[j] = from[j*src.ColStep]
+		}
+	}
+}
+
+// Mul sets c = a·b on the calling goroutine; c must not overlap a or b, nor be
+// transposed. A transposed a costs nothing, while a transposed b is copied first.
+// Products with at least 8 columns are the quickest. Each entry is summed in
+// order, so it does not depend on how a caller splits the rows or columns of c.
+func Mul(c, a, b Matrix) { multiply(&c, &a, &b, false) }
+
+// MulAdd is like Mul, but adds the product to c.
+func MulAdd(c, a, b Matrix) { multiply(&c, &a, &b, true) }
+
+const (
+	// A panel of b, blockDepth × panelWidth, stays in the first cache while a
+	// block of a, blockRows × blockDepth, stays in the second.
+	panelWidth = 16
+	blockDepth = 256
+	blockRows  = 192
+	// Rows of b that lie more than farRows floats apart crowd a few cache sets;
+	// copying them together pays once manyRows rows of a use them.
+	farRows  = 240
+	manyRows = 48
+)
+
+var panels = sync.Pool{New: func() any { return new([blockDepth * panelWidth]float32) }}
+
+func multiply(c, a, b *Matrix, add bool) {
+	if a.Cols != b.Rows || c.Rows != a.Rows || c.Cols != b.Cols || c.ColStep != 1 {
+		panic("simd: the shapes of a product do not agree")
+	}
+	if c.Rows == 0 || c.Cols == 0 {
+		return
+	}
+	if a.Cols == 0 {
+		for i := 0; i < c.Rows && !add; i++ {
+			clear(c.Row(i))
+		}
+		return
+	}
+	// The kernels check no bounds.
+	_ = c.Data[(c.Rows-1)*c.RowStep+c.Cols-1]
+	_ = a.Data[(a.Rows-1)*a.RowStep+(a.Cols-1)*a.ColStep]
+	_ = b.Data[(b.Rows-1)*b.RowStep+(b.Cols-1)*b.ColStep]
+
+	var packed *[blockDepth * panelWidth]float32
+	if b.ColStep != 1 || b.RowStep > farRows && c.Rows >= manyRows {
+		packed = panels.Get().(*[blockDepth * panelWidth]float32)
+		defer panels.Put(packed)
+	}
+	for k := 0; k < a.Cols; k += blockDepth {
+		depth, adding := min(blockDepth, a.Cols-k), add || k > 0
+		for i := 0; i < c.Rows; i += blockRows {
+			rows, left := min(blockRows, c.Rows-i), a.Data[i*a.RowStep+k*a.ColStep:]
+			for j, width := 0, 0; j < c.Cols; j += width {
+				width = nextPanel(c.Cols - j)
+				out, right, step := c.Data[i*c.RowStep+j:], b.Data[k*b.RowStep+j*b.ColStep:], b.RowStep
+				if packed != nil {
+					AsMatrix(packed[:], depth, width).CopyFrom(b.Slice(k, k+depth, j, j+width))
+					right, step = packed[:], width
+				}
+				switch {
+				case !useAVX2:
+					mulPanel(out, left, right, c.RowStep, a.RowStep, a.ColStep, step, rows, depth, width, adding)
+				case width >= 8:
+					mulWideAVX2(&out[0], &left[0], &right[0], c.RowStep, a.RowStep, a.ColStep, step, rows, depth, width, adding)
+				default:
+					mulNarrowAVX2(&out[0], &left[0], &right[0], c.RowStep, a.RowStep, a.ColStep, step, rows, depth, width, adding)
+				}
+			}
+		}
+	}
+}
+
+// nextPanel returns how many of the remaining columns to take, so that no panel
+// narrower than a vector is left over.
+func nextPanel(remaining int) int {
+	if remaining <= panelWidth {
+		return remaining
+	}
+	return min(panelWidth, remaining-8)
+}
+
+func mulPanel(c, a, b []float32, cRow, aRow, aCol, bRow, rows, depth, width int, add bool) {
+	for i := range rows {
+		out, left, j := c[i*cRow:][:width], a[i*aRow:], 0
+		if !add {
+			clear(out)
+		}
+		for ; j+8 <= width; j += 8 {
+			o := (*[8]float32)(out[j:])
+			s0, s1, s2, s3, s4, s5, s6, s7 := o[0], o[1], o[2], o[3], o[4], o[5], o[6], o[7]
+			for k := range depth {
+				v, r := left[k*aCol], (*[8]float32)(b[k*bRow+j:])
+				s0, s1, s2, s3 = s0+v*r[0], s1+v*r[1], s2+v*r[2], s3+v*r[3]
+				s4, s5, s6, s7 = s4+v*r[4], s5+v*r[5], s6+v*r[6], s7+v*r[7]
+			}
+			*o = [8]float32{s0, s1, s2, s3, s4, s5, s6, s7}
+		}
+		for k := 0; k < depth && j < width; k++ {
+			Axpy(out[j:], left[k*aCol], b[k*bRow+j:])
+		}
+	}
+}
+
+// Dot returns the sum of x[i]·y[i]; y is at least as long as x.
+func Dot(x, y []float32) float32 {
+	y = y[:len(x)]
+	if useAVX2 {
+		return dotAVX2(x, y)
+	}
+	var sum float32
+	for i, v := range x {
+		sum += v * y[i]
+	}
+	return sum
+}
+
+// Axpy adds a·x to y; x is at least as long as y.
+func Axpy(y []float32, a float32, x []float32) {
+	x = x[:len(y)]
+	if useAVX2 {
+		axpyAVX2(y, a, x)
+		return
+	}
+	for i, v := range x {
+		y[i] += a * v
+	}
+}
