@@ -1,0 +1,109 @@
+package imagefile
+
+import (
+	"encoding/binary"
+	"image"
+	"iter"
+)
+
+// Quantiser describes the last compression of a JPEG file, as the image is displayed.
+type Quantiser struct {
+	// Steps are the quantiser steps of luminance: Steps[8*v+u] is for the
+	// vertical frequency v and the horizontal frequency u.
+	Steps [64]uint16
+	// GridX and GridY, from 0 to 7, are where a block begins. They are not zero
+	// only where EXIF turns or mirrors the image.
+	GridX, GridY int
+}
+
+// JPEG's markers, from table B.1 of ITU-T T.81.
+const (
+	markerBaseline    = 0xc0
+	markerProgressive = 0xc2
+	markerScan        = 0xda
+	markerQuantiser   = 0xdb
+)
+
+// zigzag[k] is the place 8*v+u of the k-th step in a file.
+var zigzag = [64]uint8{
+	0, 1, 8, 16, 9, 2, 3, 10, 17, 24, 32, 25, 18, 11, 4, 5, 12, 19, 26, 33, 40, 48, 41, 34, 27, 20, 13, 6, 7, 14, 21, 28,
+	35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23, 30, 37, 44, 51, 58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63,
+}
+
+// jpegSegments yields the marker and content of each segment before the first scan.
+func jpegSegments(data []byte) iter.Seq2[byte, []byte] {
+	return func(yield func(byte, []byte) bool) {
+		for at := 2; at+4 <= len(data); {
+			marker := data[at+1]
+			// Decoders put up with padding and stray restart markers between segments.
+			if data[at] != 0xff || marker == 0xff || marker == 0 || marker&0xf8 == 0xd0 {
+				at++
+				continue
+			}
+			end := at + 2 + int(binary.BigEndian.Uint16(data[at+2:]))
+			if marker == markerScan || end < at+4 || end > len(data) || !yield(marker, data[at+4:end]) {
+				return
+			}
+			at = end
+		}
+	}
+}
+
+// hasLuminance tells a JPEG whose first component is luminance from an RGB or CMYK one.
+func hasLuminance(m image.Image) bool {
+	switch m.(type) {
+	case *image.YCbCr, *image.Gray:
+		return true
+	}
+	return false
+}
+
+// readQuantiser returns the quantiser of a file's first component, or nil. The
+// stored picture is w × h.
+func readQuantiser(data []byte, o orientation, w, h int) *Quantiser {
+	tables := map[byte][64]uint16{}
+	var chosen byte
+	for marker, content := range jpegSegments(data) {
+		switch {
+		case marker == markerQuantiser:
+			readQuantiserTables(content, tables)
+		case markerBaseline <= marker && marker <= markerProgressive && len(content) > 8:
+			chosen = content[8]
+		}
+	}
+	steps, ok := tables[chosen]
+	if !ok {
+		return nil
+	}
+	q := &Quantiser{Steps: steps}
+	if o.transposed {
+		w, h = h, w
+		for i, step := range steps {
+			q.Steps[i%8*8+i/8] = step
+		}
+	}
+	if o.flipX {
+		q.GridX = w % 8
+	}
+	if o.flipY {
+		q.GridY = h % 8
+	}
+	return q
+}
+
+func readQuantiserTables(content []byte, tables map[byte][64]uint16) {
+	for len(content) > 0 {
+		id, width := content[0]&15, 1+int(content[0]>>4)
+		if content = content[1:]; width > 2 || len(content) < 64*width {
+			return
+		}
+		var steps [64]uint16
+		for _, place := range zigzag {
+			for _, b := range content[:width] {
+				steps[place] = steps[place]<<8 | uint16(b)
+			}
+			content = content[width:]
+		}
+		tables[id] = steps
+	}
+}
