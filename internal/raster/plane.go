@@ -3,13 +3,13 @@ package raster
 
 import "image"
 
-// Sample is what a plane can hold.
-type Sample interface {
+// Level is what a plane can hold.
+type Level interface {
 	~uint8 | ~int16 | ~uint16 | ~int32 | ~uint32 | ~float32
 }
 
 // Plane is one channel of an image. It is a view: copies share their pixels.
-type Plane[T Sample] struct {
+type Plane[T Level] struct {
 	// Pix holds the rows without padding: (x, y) is Pix[y*W+x].
 	Pix  []T
 	W, H int
@@ -22,7 +22,7 @@ type Bytes = Plane[uint8]
 type Floats = Plane[float32]
 
 // New returns a plane of zeros.
-func New[T Sample](w, h int) Plane[T] {
+func New[T Level](w, h int) Plane[T] {
 	return Plane[T]{Pix: make([]T, w*h), W: w, H: h}
 }
 

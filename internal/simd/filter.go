@@ -1,0 +1,144 @@
+package simd
+
+// wholeVectors returns how many of n floats the assembly takes.
+func wholeVectors(n int) int {
+	if useAVX2 {
+		return n &^ 7
+	}
+	return 0
+}
+
+// Convolve sets dst[i] = Σₖ weights[k]·src[i+k·stride]. A stride of 1 filters
+// along a row, and the width of a plane down its columns. dst must not overlap src.
+func Convolve(dst, src []float32, stride int, weights []float32) {
+	if len(dst) == 0 {
+		return
+	}
+	_, _ = weights[0], src[len(dst)-1+(len(weights)-1)*stride]
+	if wholeVectors(len(dst)) == 0 {
+		convolvePlain(dst, src, stride, weights)
+		return
+	}
+	convolveAVX2(dst, src, stride, weights)
+	if last := len(dst) - 8; last%8 != 0 {
+		convolveAVX2(dst[last:], src[last:], stride, weights)
+	}
+}
+
+func convolvePlain(dst, src []float32, stride int, weights []float32) {
+	i := 0
+	for ; i+8 <= len(dst); i += 8 {
+		var a, b, c, d, e, f, g, h float32
+		for k, w := range weights {
+			s := (*[8]float32)(src[i+k*stride:])
+			a, b, c, d = a+w*s[0], b+w*s[1], c+w*s[2], d+w*s[3]
+			e, f, g, h = e+w*s[4], f+w*s[5], g+w*s[6], h+w*s[7]
+		}
+		*(*[8]float32)(dst[i:]) = [8]float32{a, b, c, d, e, f, g, h}
+	}
+	for ; i < len(dst); i++ {
+		var sum float32
+		for k, w := range weights {
+			sum += w * src[i+k*stride]
+		}
+		dst[i] = sum
+	}
+}
+
+// Widen sets dst[i] = src[i].
+func Widen(dst []float32, src []uint8) {
+	src = src[:len(dst)]
+	n := wholeVectors(len(dst))
+	if n > 0 {
+		widenAVX2(dst[:n], src)
+	}
+	for i := n; i < len(dst); i++ {
+		dst[i] = float32(src[i])
+	}
+}
+
+// Narrow sets dst[i] to gain·src[i] + bias, rounded and clamped to a byte.
+func Narrow(dst []uint8, src []float32, gain, bias float32) {
+	src = src[:len(dst)]
+	bias += 0.5
+	n := wholeVectors(len(dst))
+	if n > 0 {
+		narrowAVX2(dst[:n], src, gain, bias, 255)
+	}
+	for i := n; i < len(dst); i++ {
+		dst[i] = uint8(clampTo(float32(gain*src[i])+bias, 255))
+	}
+}
+
+// clampTo limits v to [0, top], and takes NaN to 0.
+func clampTo(v, top float32) float32 {
+	if v > top {
+		return top
+	}
+	if v > 0 {
+		return v
+	}
+	return 0
+}
+
+// Subtract sets dst[i] = a[i] − b[i].
+func Subtract(dst, a, b []float32) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	n := wholeVectors(len(dst))
+	if n > 0 {
+		subtractAVX2(dst[:n], a, b)
+	}
+	for i := n; i < len(dst); i++ {
+		dst[i] = a[i] - b[i]
+	}
+}
+
+// Multiply sets dst[i] = a[i]·b[i].
+func Multiply(dst, a, b []float32) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	n := wholeVectors(len(dst))
+	if n > 0 {
+		multiplyAVX2(dst[:n], a, b)
+	}
+	for i := n; i < len(dst); i++ {
+		dst[i] = a[i] * b[i]
+	}
+}
+
+// Evens sets dst[i] = src[2i].
+func Evens(dst, src []float32) {
+	n := wholeVectors(min(len(dst), len(src)/2))
+	if n > 0 {
+		evensAVX2(dst[:n], src)
+	}
+	for i := n; i < len(dst); i++ {
+		dst[i] = src[2*i]
+	}
+}
+
+// Sample sets dst[i] to the plane src, of w × h pixels, interpolated bilinearly
+// at (m[0]·us[i] + m[1]·vs[i] + m[2], m[3]·us[i] + m[4]·vs[i] + m[5]). A point
+// outside takes the value of the nearest one inside.
+func Sample(dst, src []float32, w, h int, us, vs []float32, m *[6]float32) {
+	src, us, vs = src[:w*h], us[:len(dst)], vs[:len(dst)]
+	right, bottom := float32(w-1), float32(h-1)
+	n := 0
+	// Past 2²⁴ a float no longer holds the last pixel's coordinate.
+	if min(w, h) >= 2 && max(w, h) < 1<<24 {
+		n = wholeVectors(len(dst))
+	}
+	if n > 0 {
+		k := [10]float32{m[0], m[1], m[2], m[3], m[4], m[5], right, bottom, right - 1, bottom - 1}
+		sampleAVX2(dst[:n], src, us, vs, int32(w), &k)
+	}
+	for i := n; i < len(dst); i++ {
+		x := clampTo(m[2]+m[0]*us[i]+m[1]*vs[i], right)
+		y := clampTo(m[5]+m[3]*us[i]+m[4]*vs[i], bottom)
+		x0, y0 := min(int(x), w-1), min(int(y), h-1)
+		x1, upper, lower := min(x0+1, w-1), y0*w, min(y0+1, h-1)*w
+		fx, fy := x-float32(x0), y-float32(y0)
+		above := src[upper+x0] + fx*(src[upper+x1]-src[upper+x0])
+		below := src[lower+x0] + fx*(src[lower+x1]-src[lower+x0])
+		dst[i] = above + fy*(below-above)
+	}
+}
