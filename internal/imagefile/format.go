@@ -14,7 +14,6 @@ import (
 
 	"github.com/hhrutter/tiff"
 	"github.com/kovidgoyal/imaging/jpeg"
-	"github.com/kovidgoyal/imaging/netpbm"
 	"golang.org/x/image/bmp"
 )
 
@@ -54,7 +53,7 @@ var codecs = []codec{
 	{TIFF, ".tif .tiff", startsWith("II*\x00", "MM\x00*"), tiffConfig, onBytes(tiff.Decode)},
 	{GIF, ".gif", startsWith("GIF87a", "GIF89a"), onBytes(gif.DecodeConfig), onBytes(gif.Decode)},
 	{BMP, ".bmp", isBMP, onBytes(bmp.DecodeConfig), onBytes(bmp.Decode)},
-	{PNM, ".pnm .pbm .pgm .ppm .pam", isPNM, onBytes(netpbm.DecodeConfig), onBytes(netpbm.Decode)},
+	{PNM, ".pnm .pbm .pgm .ppm .pam", isPNM, pnmConfig, decodePNM},
 	{AVIF, ".avif", hasBrand("avif", "avis"), heifConfig, decodeAVIF},
 	{HEIC, ".heic .heif .hif", hasBrand("heic", "heix", "heim", "heis", "hevc", "hevx"), heifConfig, decodeHEIC},
 	{format: "BigTIFF", matches: startsWith("II+\x00", "MM\x00+")},
@@ -140,18 +139,6 @@ func startsWith(signatures ...string) func([]byte) bool {
 // isBMP also looks at the size of the header, because texts begin with "BM" too.
 func isBMP(start []byte) bool {
 	return len(start) >= 18 && string(start[:2]) == "BM" && string(start[15:18]) == "\x00\x00\x00"
-}
-
-// isPNM also looks at what follows the signature, because texts begin with "P1 " too.
-func isPNM(start []byte) bool {
-	if len(start) < 4 || start[0] != 'P' || start[1] < '1' || start[1] > '7' {
-		return false
-	}
-	rest := bytes.TrimLeft(start[2:], " \t\r\n")
-	if len(rest) == 0 || len(rest) == len(start)-2 {
-		return false
-	}
-	return start[1] == '7' && start[2] == '\n' || rest[0] == '#' || '0' <= rest[0] && rest[0] <= '9'
 }
 
 // isRaw knows the raw formats that do not pass for TIFF.
