@@ -42,10 +42,11 @@ type Result struct {
 	// Context is what the file says about itself. It never decides the verdict.
 	Context []Fact `json:"context,omitempty"`
 
-	// Mask is as large as the image, and nil when nothing is marked.
+	// Mask marks the findings that are as grave as the verdict. It is as large as
+	// the image, and nil when nothing is marked.
 	Mask *image.Gray `json:"-"`
-	// Heat covers the whole image at a coarser scale, and is 255 times the score
-	// of each place. It is nil when no detector made one.
+	// Heat covers the whole image at an eighth of its size, and is 255 times the
+	// score of each place.
 	Heat *image.Gray `json:"-"`
 }
 

@@ -91,3 +91,19 @@ func (r Region) Mapped(m Affine, bounds image.Rectangle) Region {
 	}
 	return out.Trim()
 }
+
+// Stretched returns p at w × h pixels, each the nearest one of p. At p's own size
+// it returns p.
+func (p Plane[T]) Stretched(w, h int) Plane[T] {
+	if p.W == w && p.H == h {
+		return p
+	}
+	out := New[T](w, h)
+	for y := range h {
+		from, to := p.Row((2*y+1)*p.H/(2*h)), out.Row(y)
+		for x := range to {
+			to[x] = from[(2*x+1)*p.W/(2*w)]
+		}
+	}
+	return out
+}
