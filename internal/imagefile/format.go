@@ -66,6 +66,9 @@ var codecs = []codec{
 
 const cameraRaw Format = "camera raw"
 
+// ErrCameraRaw is the ErrUnsupported for a raw file that passes for a TIFF.
+var ErrCameraRaw = refusal(cameraRaw)
+
 // Recognise returns the format of a file from its first SniffLength bytes, or ""
 // if it is no image. The format may be one that Decode refuses.
 func Recognise(start []byte) Format { return recognise(start).format }

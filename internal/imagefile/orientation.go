@@ -45,7 +45,7 @@ func readLayout(data []byte, format Format) (o orientation, moreFrames int) {
 	frames := result.ImageConfig.FrameCount
 	switch format {
 	case TIFF:
-		frames = len(tiffPages(data))
+		frames = len(TIFFPages(data))
 	case HEIC:
 		o = orientation{}
 	}

@@ -19,16 +19,23 @@ const (
 const (
 	tiffHeaderLength = 8
 	tiffEntryLength  = 12
+	// tiffShort and tiffLong are the types of 16-bit and 32-bit integers.
+	tiffShort, tiffLong = 3, 4
 	// notAPage are the bits of tagSubfileType for a thumbnail and a transparency mask.
 	notAPage = 1 | 4
 	// colourFilterArray is tagPhotometric for a sensor's mosaic.
 	colourFilterArray = 32803
 )
 
+type byteOrder interface {
+	binary.ByteOrder
+	binary.AppendByteOrder
+}
+
 // tiffDirectory is the list of tags of one picture in a TIFF file.
 type tiffDirectory struct {
 	file    []byte
-	order   binary.ByteOrder
+	order   byteOrder
 	entries []byte
 }
 
@@ -37,7 +44,7 @@ func tiffDirectories(data []byte) []tiffDirectory {
 	if len(data) < tiffHeaderLength {
 		return nil
 	}
-	var order binary.ByteOrder = binary.LittleEndian
+	var order byteOrder = binary.LittleEndian
 	if data[0] == 'M' {
 		order = binary.BigEndian
 	}
@@ -72,25 +79,14 @@ func (d tiffDirectory) entry(tag uint16) []byte {
 
 // number returns the value of a tag that holds one integer, or 0.
 func (d tiffDirectory) number(tag uint16) uint32 {
-	const short = 3
 	switch entry := d.entry(tag); {
 	case entry == nil:
 		return 0
-	case d.order.Uint16(entry[2:]) == short:
+	case d.order.Uint16(entry[2:]) == tiffShort:
 		return uint32(d.order.Uint16(entry[8:]))
 	default:
 		return d.order.Uint32(entry[8:])
 	}
-}
-
-// tiffPages returns the directories that are pages.
-func tiffPages(data []byte) (pages []tiffDirectory) {
-	for i, d := range tiffDirectories(data) {
-		if i == 0 || d.number(tagSubfileType)&notAPage == 0 {
-			pages = append(pages, d)
-		}
-	}
-	return pages
 }
 
 // tiffConfig refuses camera raw files, whose first picture is a mere preview.
@@ -100,7 +96,7 @@ func tiffConfig(data []byte) (image.Config, error) {
 		preview := first.number(tagSubfileType)&notAPage != 0 && first.entry(tagSubIFDs) != nil
 		canon := bytes.HasPrefix(data[tiffHeaderLength:], []byte("CR\x02"))
 		if preview || canon || first.entry(tagDNGVersion) != nil || first.number(tagPhotometric) == colourFilterArray {
-			return image.Config{}, refusal(cameraRaw)
+			return image.Config{}, ErrCameraRaw
 		}
 	}
 	return tiff.DecodeConfig(bytes.NewReader(data))

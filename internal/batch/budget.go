@@ -1,0 +1,133 @@
+package batch
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+	"golang.org/x/sync/semaphore"
+
+	"github.com/pentimento/pentimento/internal/imagefile"
+)
+
+const (
+	// bytesPerPixel is what a scan may use beyond the program's own memory.
+	bytesPerPixel = 30
+	// defaultPerCore lets each core work on a photo of 17 MP. Larger ones share cores.
+	defaultPerCore = 512 << 20
+	// webAssemblyBytes is the compiled decoder of HEIC or AVIF.
+	webAssemblyBytes = 64 << 20
+	// baseHeap is the heap's share of the 100 MB that the program may use on any image.
+	baseHeap = 56 << 20
+)
+
+// Budget makes images wait until there is memory for them. One that needs more
+// than the whole budget waits until it is alone.
+type Budget struct {
+	size, machine int64
+	// A task takes from files first and from pixels second, so none waits in a circle.
+	files, pixels *semaphore.Weighted
+
+	mutex       sync.Mutex
+	inUse, peak int64
+	steering    bool
+}
+
+// NewBudget returns a budget of so many bytes. For 0 it has 512 MiB for each core,
+// but at most half of what the machine or its container has.
+func NewBudget(bytes int64) *Budget {
+	machine := machineMemory()
+	if bytes <= 0 {
+		bytes = min(int64(runtime.GOMAXPROCS(0))*defaultPerCore, machine/2)
+	}
+	return &Budget{size: bytes, machine: machine, files: semaphore.NewWeighted(bytes / 4), pixels: semaphore.NewWeighted(bytes)}
+}
+
+func machineMemory() int64 {
+	least := uint64(math.MaxInt64)
+	for _, provider := range []memlimit.Provider{memlimit.FromSystem, memlimit.FromCgroup} {
+		if limit, err := provider(); err == nil && limit > 0 {
+			least = min(least, limit)
+		}
+	}
+	return int64(least)
+}
+
+// Reserve waits until an image with this header may be decoded and worked on.
+func (b *Budget) Reserve(ctx context.Context, header imagefile.Header) (release func(), err error) {
+	need := int64(header.Pixels()) * bytesPerPixel
+	if header.Format == imagefile.HEIC || header.Format == imagefile.AVIF {
+		need += webAssemblyBytes
+	}
+	// Such an image would end the whole run, and every attempt to resume it.
+	if need > b.machine {
+		return nil, fmt.Errorf("%w: %d × %d px needs up to %d MB of memory, and this machine has %d MB",
+			imagefile.ErrTooLarge, header.Width, header.Height, need/1e6, b.machine/1e6)
+	}
+	if err := b.pixels.Acquire(ctx, min(need, b.size)); err != nil {
+		return nil, err
+	}
+	b.account(need)
+	return func() {
+		b.account(-need)
+		b.pixels.Release(min(need, b.size))
+	}, nil
+}
+
+// reserveFile waits until a file of this size may be held in memory.
+func (b *Budget) reserveFile(ctx context.Context, size int64) (release func(), err error) {
+	share := min(size, b.size/4)
+	if err := b.files.Acquire(ctx, share); err != nil {
+		return nil, err
+	}
+	b.account(size)
+	return func() {
+		b.account(-size)
+		b.files.Release(share)
+	}, nil
+}
+
+// SteerCollector lets the heap fill what the images at work may use before garbage
+// is collected, and no more. That saves collections on small images and memory on
+// large ones. It acts on the whole process until stop is called, unless the user
+// has set GOGC or GOMEMLIMIT.
+func (b *Budget) SteerCollector() (stop func()) {
+	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+		return func() {}
+	}
+	b.mutex.Lock()
+	b.steering = true
+	b.mutex.Unlock()
+	limit, percent := debug.SetMemoryLimit(-1), debug.SetGCPercent(-1)
+	b.account(0)
+	return func() {
+		b.mutex.Lock()
+		defer b.mutex.Unlock()
+		b.steering = false
+		debug.SetGCPercent(percent)
+		debug.SetMemoryLimit(limit)
+	}
+}
+
+func (b *Budget) account(bytes int64) {
+	b.mutex.Lock()
+	defer b.mutex.Unlock()
+	b.inUse += bytes
+	// The limit follows the peak, since pages that are given back cost time to get again.
+	b.peak = max(b.peak, b.inUse)
+	if !b.steering {
+		return
+	}
+	// The runtime overshoots a limit a little. And where much else is alive, such
+	// as a list of millions of files, the limit must not make it collect without pause.
+	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(live)
+	limit := max(baseHeap+b.peak*9/10, baseHeap/2+int64(live[0].Value.Uint64())*9/8)
+	debug.SetMemoryLimit(limit)
+}
