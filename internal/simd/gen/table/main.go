@@ -1,0 +1,251 @@
+// Command table generates the kernels that look rows up in tables.
+package main
+
+import (
+	"fmt"
+	"math"
+
+	. "github.com/mmcloughlin/avo/build"   //nolint:revive,staticcheck // avo's own style
+	. "github.com/mmcloughlin/avo/operand" //nolint:revive,staticcheck // avo's own style
+	"github.com/mmcloughlin/avo/reg"
+)
+
+func main() {
+	ConstraintExpr("!purego")
+	quantise()
+	for _, vectors := range []int{1, 2, 4} {
+		sumRows(vectors)
+		addToRows(vectors)
+	}
+	softmax()
+	gatherQuads()
+	Generate()
+}
+
+func param(name string) reg.Register { return Load(Param(name), GP64()) }
+
+func pointer(name string) Mem { return Mem{Base: param(name)} }
+
+func splat(value float32) reg.VecVirtual {
+	bits, out := GP32(), YMM()
+	MOVL(U32(math.Float32bits(value)), bits)
+	VMOVD(bits, out.AsX())
+	VBROADCASTSS(out.AsX(), out)
+	return out
+}
+
+// countDown repeats body n times, n being at least 1.
+func countDown(label string, n reg.Register, body func()) {
+	Label(label)
+	body()
+	DECQ(n)
+	JNZ(LabelRef(label))
+	VZEROUPPER()
+	RET()
+}
+
+func quantise() {
+	TEXT("quantiseAVX2", NOSPLIT, "func(rows *int32, x, origin, scale, top *float32, first *int32, dim, n int)")
+	Pragma("noescape")
+	rows, x, origin, scale := pointer("rows"), pointer("x"), pointer("origin"), pointer("scale")
+	top, first, dim := pointer("top"), pointer("first"), param("dim")
+	zero, last, d := splat(0), GP64(), GP64()
+	LEAQ(Mem{Base: dim, Disp: -8}, last)
+	eight := func(d reg.Register) {
+		v := YMM()
+		VMOVUPS(x.Idx(d, 4), v)
+		VSUBPS(origin.Idx(d, 4), v, v)
+		VMULPS(scale.Idx(d, 4), v, v)
+		VMAXPS(zero, v, v) // NaN becomes zero
+		VMINPS(top.Idx(d, 4), v, v)
+		VCVTPS2DQ(v, v)
+		VPADDD(first.Idx(d, 4), v, v)
+		VMOVDQU(v, rows.Idx(d, 4))
+	}
+	countDown("sample", param("n"), func() {
+		XORQ(d, d)
+		Label("values")
+		eight(d)
+		ADDQ(Imm(8), d)
+		CMPQ(d, last)
+		JL(LabelRef("values"))
+		eight(last) // may overlap the step before
+		LEAQ(x.Idx(dim, 4), x.Base)
+		LEAQ(rows.Idx(dim, 4), rows.Base)
+	})
+}
+
+// rowAt returns the row of the table that rows[d+ahead] names.
+func rowAt(table, rows Mem, d, rowBytes reg.Register, ahead int) Mem {
+	offset := GP64()
+	MOVLQSX(rows.Idx(d, 4).Offset(4*ahead), offset)
+	IMULQ(rowBytes, offset)
+	return table.Idx(offset, 1)
+}
+
+// inPairs calls step for each of count rows, with 0 and 1 in turn.
+func inPairs(count reg.Register, step func(d reg.Register, turn int)) {
+	d, pairs := GP64(), GP64()
+	XORQ(d, d)
+	MOVQ(count, pairs)
+	SHRQ(Imm(1), pairs)
+	JZ(LabelRef("odd"))
+	Label("pair")
+	step(d, 0)
+	step(d, 1)
+	ADDQ(Imm(2), d)
+	DECQ(pairs)
+	JNZ(LabelRef("pair"))
+	Label("odd")
+	CMPQ(d, count)
+	JE(LabelRef("done"))
+	step(d, 0)
+	Label("done")
+}
+
+func sumRows(vectors int) {
+	TEXT(fmt.Sprintf("sumRows%dAVX2", 8*vectors), NOSPLIT, "func(sums, table *float32, rows *int32, rowBytes, count, n int)")
+	Pragma("noescape")
+	sums, table, rows := pointer("sums"), pointer("table"), pointer("rows")
+	rowBytes, count := param("rowBytes"), param("count")
+	countDown("sample", param("n"), func() {
+		var total [2][]reg.VecVirtual
+		for turn := range total {
+			for v := range vectors {
+				total[turn] = append(total[turn], YMM())
+				VXORPS(total[turn][v], total[turn][v], total[turn][v])
+			}
+		}
+		inPairs(count, func(d reg.Register, turn int) {
+			row := rowAt(table, rows, d, rowBytes, turn)
+			for v, sum := range total[turn] {
+				VADDPS(row.Offset(32*v), sum, sum)
+			}
+		})
+		for v, sum := range total[0] {
+			VADDPS(total[1][v], sum, sum)
+			VMOVUPS(sum, sums.Offset(32*v))
+		}
+		ADDQ(rowBytes, sums.Base)
+		LEAQ(rows.Idx(count, 4), rows.Base)
+	})
+}
+
+func addToRows(vectors int) {
+	TEXT(fmt.Sprintf("addToRows%dAVX2", 8*vectors), NOSPLIT, "func(terms, table *float32, rows *int32, rowBytes, count, n int)")
+	Pragma("noescape")
+	terms, table, rows := pointer("terms"), pointer("table"), pointer("rows")
+	rowBytes, count := param("rowBytes"), param("count")
+	countDown("sample", param("n"), func() {
+		term, every := make([]reg.VecVirtual, vectors), YMM()
+		VXORPS(every, every, every)
+		for v := range term {
+			term[v] = YMM()
+			VMOVUPS(terms.Offset(32*v), term[v])
+			VORPS(term[v], every, every)
+		}
+		VPTEST(every, every)
+		JZ(LabelRef("done"))
+		inPairs(count, func(d reg.Register, turn int) {
+			row := rowAt(table, rows, d, rowBytes, turn)
+			for v := range term {
+				sum := YMM()
+				VADDPS(row.Offset(32*v), term[v], sum)
+				VMOVUPS(sum, row.Offset(32*v))
+			}
+		})
+		ADDQ(rowBytes, terms.Base)
+		LEAQ(rows.Idx(count, 4), rows.Base)
+	})
+}
+
+// across leaves in every lane of v the result of op over all of them.
+func across(op func(...Op), v reg.VecVirtual) {
+	other := YMM()
+	VPERM2F128(Imm(1), v, v, other)
+	op(other, v, v)
+	for _, order := range []uint64{0x4e, 0xb1} {
+		VPERMILPS(Imm(order), v, other)
+		op(other, v, v)
+	}
+}
+
+func softmax() {
+	TEXT("softmaxAVX2", NOSPLIT, "func(x, peaks, sums *float32, width, n int, cutoff float32)")
+	Pragma("noescape")
+	x, peaks, sums, width := pointer("x"), pointer("peaks"), pointer("sums"), param("width")
+	cutoff, log2e := YMM(), splat(math.Log2E)
+	VBROADCASTSS(Load(Param("cutoff"), XMM()), cutoff)
+	// Taylor's series of 2^f is good to 2e-7 for |f| <= 1/2.
+	series, term := make([]reg.VecVirtual, 7), 1.0
+	for i := range series {
+		series[i] = splat(float32(term))
+		term *= math.Ln2 / float64(i+1)
+	}
+	eachVector := func(label string, body func(at Mem)) {
+		k := GP64()
+		XORQ(k, k)
+		Label(label)
+		body(x.Idx(k, 4))
+		ADDQ(Imm(8), k)
+		CMPQ(k, width)
+		JL(LabelRef(label))
+	}
+	countDown("sample", param("n"), func() {
+		peak, sum := YMM(), YMM()
+		VMOVUPS(x, peak)
+		eachVector("peak", func(at Mem) { VMAXPS(at, peak, peak) })
+		across(VMAXPS, peak)
+		VMOVSS(peak.AsX(), peaks)
+		VXORPS(sum, sum, sum)
+		eachVector("exp", func(at Mem) {
+			f, kept, whole, power := YMM(), YMM(), YMM(), YMM()
+			VMOVUPS(at, f)
+			VSUBPS(peak, f, f)
+			VCMPPS(Imm(0x1d), cutoff, f, kept)
+			VMAXPS(cutoff, f, f)
+			VMULPS(log2e, f, f)
+			VROUNDPS(Imm(0), f, whole)
+			VSUBPS(whole, f, f)
+			VMOVAPS(series[len(series)-1], power)
+			for i := len(series) - 2; i >= 0; i-- {
+				VFMADD213PS(series[i], f, power)
+			}
+			VCVTPS2DQ(whole, whole)
+			VPSLLD(Imm(23), whole, whole)
+			VPADDD(whole, power, power)
+			VANDPS(kept, power, power)
+			VMOVUPS(power, at)
+			VADDPS(power, sum, sum)
+		})
+		across(VADDPS, sum)
+		VMOVSS(sum.AsX(), sums)
+		VDIVPS(sum, series[0], sum)
+		eachVector("share", func(at Mem) {
+			share := YMM()
+			VMULPS(at, sum, share)
+			VMOVUPS(share, at)
+		})
+		LEAQ(x.Idx(width, 4), x.Base)
+		ADDQ(Imm(4), peaks.Base)
+		ADDQ(Imm(4), sums.Base)
+	})
+}
+
+func gatherQuads() {
+	TEXT("gatherQuadsAVX2", NOSPLIT, "func(dst, table *float32, rows *int32, n int, weight float32)")
+	Pragma("noescape")
+	dst, table, rows := pointer("dst"), pointer("table"), pointer("rows")
+	weight := XMM()
+	VBROADCASTSS(Load(Param("weight"), XMM()), weight)
+	countDown("row", param("n"), func() {
+		row, sum := GP64(), XMM()
+		MOVLQSX(rows, row)
+		SHLQ(Imm(4), row)
+		VMOVUPS(dst, sum)
+		VFMADD231PS(table.Idx(row, 1), weight, sum)
+		VMOVUPS(sum, dst)
+		ADDQ(Imm(16), dst.Base)
+		ADDQ(Imm(4), rows.Base)
+	})
+}
