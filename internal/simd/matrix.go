@@ -36,8 +36,20 @@ func (m Matrix) Slice(top, bottom, left, right int) Matrix {
 	return m
 }
 
-// CopyFrom sets m, which is not transposed, to src, which may be.
+// CopyFrom sets m, which is not transposed, to src, which may be. They must
+// not overlap.
 func (m Matrix) CopyFrom(src Matrix) {
+	if useAVX2 && src.ColStep != 1 && src.RowStep == 1 && min(m.Rows, m.Cols) >= 8 {
+		_ = m.Data[(m.Rows-1)*m.RowStep+m.Cols-1]
+		_ = src.Data[(m.Cols-1)*src.ColStep+m.Rows-1]
+		for top := 0; top < m.Rows; top += 8 {
+			for left := 0; left < m.Cols; left += 8 {
+				i, j := min(top, m.Rows-8), min(left, m.Cols-8)
+				transpose8AVX2(&m.Data[i*m.RowStep+j], &src.Data[j*src.ColStep+i], m.RowStep, src.ColStep)
+			}
+		}
+		return
+	}
 	for i := range m.Rows {
 		row, from := m.Row(i), src.Data[i*src.RowStep:]
 		if src.ColStep == 1 {

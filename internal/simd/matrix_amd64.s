@@ -904,3 +904,200 @@ by1:
 after1:
 	VZEROUPPER
 	RET
+
+// func transpose8AVX2(dst *float32, src *float32, dstRow int, srcRow int)
+// Requires: AVX
+TEXT ·transpose8AVX2(SB), NOSPLIT, $0-32
+	MOVQ       dst+0(FP), AX
+	MOVQ       src+8(FP), CX
+	MOVQ       dstRow+16(FP), DX
+	SHLQ       $0x02, DX
+	MOVQ       srcRow+24(FP), BX
+	SHLQ       $0x02, BX
+	VMOVUPS    (CX), Y0
+	ADDQ       BX, CX
+	VMOVUPS    (CX), Y1
+	ADDQ       BX, CX
+	VMOVUPS    (CX), Y2
+	ADDQ       BX, CX
+	VMOVUPS    (CX), Y3
+	ADDQ       BX, CX
+	VMOVUPS    (CX), Y4
+	ADDQ       BX, CX
+	VMOVUPS    (CX), Y5
+	ADDQ       BX, CX
+	VMOVUPS    (CX), Y6
+	ADDQ       BX, CX
+	VMOVUPS    (CX), Y7
+	ADDQ       BX, CX
+	VUNPCKLPS  Y2, Y0, Y8
+	VUNPCKHPS  Y2, Y0, Y0
+	VUNPCKLPS  Y3, Y1, Y2
+	VUNPCKHPS  Y3, Y1, Y1
+	VUNPCKLPS  Y6, Y4, Y3
+	VUNPCKHPS  Y6, Y4, Y4
+	VUNPCKLPS  Y7, Y5, Y6
+	VUNPCKHPS  Y7, Y5, Y5
+	VUNPCKLPS  Y2, Y8, Y7
+	VUNPCKHPS  Y2, Y8, Y2
+	VUNPCKLPS  Y1, Y0, Y8
+	VUNPCKHPS  Y1, Y0, Y0
+	VUNPCKLPS  Y6, Y3, Y1
+	VUNPCKHPS  Y6, Y3, Y3
+	VUNPCKLPS  Y5, Y4, Y6
+	VUNPCKHPS  Y5, Y4, Y4
+	VPERM2F128 $0x20, Y1, Y7, Y5
+	VMOVUPS    Y5, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x20, Y3, Y2, Y5
+	VMOVUPS    Y5, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x20, Y6, Y8, Y5
+	VMOVUPS    Y5, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x20, Y4, Y0, Y5
+	VMOVUPS    Y5, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x31, Y1, Y7, Y1
+	VMOVUPS    Y1, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x31, Y3, Y2, Y1
+	VMOVUPS    Y1, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x31, Y6, Y8, Y1
+	VMOVUPS    Y1, (AX)
+	ADDQ       DX, AX
+	VPERM2F128 $0x31, Y4, Y0, Y0
+	VMOVUPS    Y0, (AX)
+	ADDQ       DX, AX
+	VZEROUPPER
+	RET
+
+// func addProductsAVX2(dst []float32, a []float32, b []float32)
+// Requires: AVX, FMA3
+TEXT ·addProductsAVX2(SB), NOSPLIT, $0-72
+	MOVQ dst_base+0(FP), AX
+	MOVQ a_base+24(FP), CX
+	MOVQ b_base+48(FP), DX
+	MOVQ dst_len+8(FP), BX
+
+by8:
+	CMPQ        BX, $0x08
+	JL          after8
+	VMOVUPS     (AX), Y0
+	VMOVUPS     (CX), Y1
+	VFMADD231PS (DX), Y1, Y0
+	VMOVUPS     Y0, (AX)
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	SUBQ        $0x08, BX
+	JMP         by8
+
+after8:
+	VZEROUPPER
+	RET
+
+// func rootsAVX2(dst []float32, src []float32, offset float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·rootsAVX2(SB), NOSPLIT, $0-52
+	MOVSS        offset+48(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+
+by8:
+	CMPQ    DX, $0x08
+	JL      after8
+	VADDPS  (CX), Y0, Y1
+	VSQRTPS Y1, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x08, DX
+	JMP     by8
+
+after8:
+	VZEROUPPER
+	RET
+
+// func inverseRootsAVX2(dst []float32, src []float32, one float32)
+// Requires: AVX, AVX2, SSE
+TEXT ·inverseRootsAVX2(SB), NOSPLIT, $0-52
+	MOVSS        one+48(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+
+by8:
+	CMPQ    DX, $0x08
+	JL      after8
+	VSQRTPS (CX), Y1
+	VDIVPS  Y1, Y0, Y1
+	VMOVUPS Y1, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x08, DX
+	JMP     by8
+
+after8:
+	VZEROUPPER
+	RET
+
+// func keepLeastAVX2(dst []float32, src []float32)
+// Requires: AVX
+TEXT ·keepLeastAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst_base+0(FP), AX
+	MOVQ src_base+24(FP), CX
+	MOVQ dst_len+8(FP), DX
+
+by8:
+	CMPQ    DX, $0x08
+	JL      after8
+	VMOVUPS (AX), Y0
+	VMINPS  (CX), Y0, Y0
+	VMOVUPS Y0, (AX)
+	ADDQ    $0x00000020, AX
+	ADDQ    $0x00000020, CX
+	SUBQ    $0x08, DX
+	JMP     by8
+
+after8:
+	VZEROUPPER
+	RET
+
+// func addRectifiedAVX2(above []float32, below []float32, a []float32, b []float32, weight float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·addRectifiedAVX2(SB), NOSPLIT, $0-100
+	MOVSS        weight+96(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVQ         above_base+0(FP), AX
+	MOVQ         below_base+24(FP), CX
+	MOVQ         a_base+48(FP), DX
+	MOVQ         b_base+72(FP), BX
+	MOVQ         above_len+8(FP), SI
+
+by8:
+	CMPQ        SI, $0x08
+	JL          after8
+	VMOVUPS     (DX), Y1
+	VMOVUPS     (BX), Y2
+	VMAXPS      Y1, Y2, Y3
+	VSUBPS      Y2, Y3, Y2
+	VFMADD213PS (AX), Y0, Y2
+	VMOVUPS     Y2, (AX)
+	VSUBPS      Y1, Y3, Y1
+	VFMADD213PS (CX), Y0, Y1
+	VMOVUPS     Y1, (CX)
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	ADDQ        $0x00000020, DX
+	ADDQ        $0x00000020, BX
+	SUBQ        $0x08, SI
+	JMP         by8
+
+after8:
+	VZEROUPPER
+	RET

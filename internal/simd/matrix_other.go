@@ -23,3 +23,29 @@ func dotAVX2(x []float32, y []float32) float32 {
 func axpyAVX2(y []float32, a float32, x []float32) {
 	panic("simd: no assembly")
 }
+
+// transpose8AVX2 transposes a block of 8 × 8.
+//
+func transpose8AVX2(dst *float32, src *float32, dstRow int, srcRow int) {
+	panic("simd: no assembly")
+}
+
+func addProductsAVX2(dst []float32, a []float32, b []float32) {
+	panic("simd: no assembly")
+}
+
+func rootsAVX2(dst []float32, src []float32, offset float32) {
+	panic("simd: no assembly")
+}
+
+func inverseRootsAVX2(dst []float32, src []float32, one float32) {
+	panic("simd: no assembly")
+}
+
+func keepLeastAVX2(dst []float32, src []float32) {
+	panic("simd: no assembly")
+}
+
+func addRectifiedAVX2(above []float32, below []float32, a []float32, b []float32, weight float32) {
+	panic("simd: no assembly")
+}

@@ -1,4 +1,4 @@
-// Command matrix generates the kernels behind Mul, Dot and Axpy.
+// Command matrix generates the kernels of matrix.go and matrix_pointwise.go.
 package main
 
 import (
@@ -18,6 +18,8 @@ func main() {
 	panel("mulNarrowAVX2", "1 to 7 columns, as one masked vector", false)
 	dot()
 	axpy()
+	transpose()
+	pointwise()
 	Generate()
 }
 

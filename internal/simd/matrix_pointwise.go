@@ -1,0 +1,72 @@
+package simd
+
+import "math"
+
+// In these functions the first slice gives the length, and dst may be a source.
+
+// vectorPart returns how many of n floats the assembly takes.
+func vectorPart(n int) int {
+	if useAVX2 {
+		return n &^ 7
+	}
+	return 0
+}
+
+// AddProducts adds a[i]·b[i] to dst[i].
+func AddProducts(dst, a, b []float32) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		addProductsAVX2(dst, a, b)
+	}
+	for i := vectorPart(len(dst)); i < len(dst); i++ {
+		dst[i] += a[i] * b[i]
+	}
+}
+
+// Roots sets dst[i] = √(src[i] + offset).
+func Roots(dst, src []float32, offset float32) {
+	src = src[:len(dst)]
+	if useAVX2 {
+		rootsAVX2(dst, src, offset)
+	}
+	for i := vectorPart(len(dst)); i < len(dst); i++ {
+		dst[i] = float32(math.Sqrt(float64(src[i] + offset)))
+	}
+}
+
+// InverseRoots sets dst[i] = 1/√src[i].
+func InverseRoots(dst, src []float32) {
+	src = src[:len(dst)]
+	if useAVX2 {
+		inverseRootsAVX2(dst, src, 1)
+	}
+	for i := vectorPart(len(dst)); i < len(dst); i++ {
+		dst[i] = 1 / float32(math.Sqrt(float64(src[i])))
+	}
+}
+
+// KeepLeast lowers dst[i] to src[i] where that is less. Neither may be NaN.
+func KeepLeast(dst, src []float32) {
+	src = src[:len(dst)]
+	if useAVX2 {
+		keepLeastAVX2(dst, src)
+	}
+	for i := vectorPart(len(dst)); i < len(dst); i++ {
+		dst[i] = min(dst[i], src[i])
+	}
+}
+
+// AddRectified adds weight·|a[i] − b[i]| to above[i] where a[i] is the greater,
+// and to below[i] elsewhere.
+func AddRectified(above, below, a, b []float32, weight float32) {
+	n := len(above)
+	below, a, b = below[:n], a[:n], b[:n]
+	if useAVX2 {
+		addRectifiedAVX2(above, below, a, b, weight)
+	}
+	for i := vectorPart(n); i < n; i++ {
+		top := max(a[i], b[i])
+		above[i] += weight * (top - b[i])
+		below[i] += weight * (top - a[i])
+	}
+}
