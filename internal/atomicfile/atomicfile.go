@@ -9,7 +9,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"strings"
 )
+
+const draftEnding = ".pentimento-draft"
 
 // Write makes the file at path, and any folders above it, from what fill writes.
 // After a failure or a crash, path holds what it held before.
@@ -42,7 +45,7 @@ func write(path string, fill func(io.Writer) error) error {
 		return err
 	}
 	// Unlike os.CreateTemp, this leaves the permissions to the user's umask.
-	draft := filepath.Join(folder, "."+rand.Text()+".partial")
+	draft := filepath.Join(folder, "."+rand.Text()+draftEnding)
 	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return err
@@ -59,4 +62,16 @@ func write(path string, fill func(io.Writer) error) error {
 		return err
 	}
 	return os.Rename(draft, path)
+}
+
+// RemoveDrafts removes what killed processes have left unfinished in a folder,
+// which no other process may be writing to.
+func RemoveDrafts(folder string) {
+	entries, _ := os.ReadDir(folder)
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, ".") && strings.HasSuffix(name, draftEnding) {
+			// One that stays is only clutter.
+			_ = os.Remove(filepath.Join(folder, name))
+		}
+	}
 }

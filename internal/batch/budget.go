@@ -33,6 +33,8 @@ type Budget struct {
 	size, machine int64
 	// A task takes from files first and from pixels second, so none waits in a circle.
 	files, pixels *semaphore.Weighted
+	// cores has an element for each image that a Scanner is at work on.
+	cores chan struct{}
 
 	mutex       sync.Mutex
 	inUse, peak int64
@@ -46,7 +48,10 @@ func NewBudget(bytes int64) *Budget {
 	if bytes <= 0 {
 		bytes = min(int64(runtime.GOMAXPROCS(0))*defaultPerCore, machine/2)
 	}
-	return &Budget{size: bytes, machine: machine, files: semaphore.NewWeighted(bytes / 4), pixels: semaphore.NewWeighted(bytes)}
+	return &Budget{
+		size: bytes, machine: machine, cores: make(chan struct{}, runtime.GOMAXPROCS(0)),
+		files: semaphore.NewWeighted(bytes / 4), pixels: semaphore.NewWeighted(bytes),
+	}
 }
 
 func machineMemory() int64 {

@@ -27,8 +27,7 @@ func (in Input) open(ctx context.Context, limit int64) (opened, error) {
 	case IsS3(in.Path):
 		return openS3(ctx, in.Path, limit)
 	}
-	file, err := os.Open(in.Path)
-	return openedFile(file, err)
+	return openedFile(os.Open(in.Path))
 }
 
 func openedFile(file *os.File, err error) (opened, error) {

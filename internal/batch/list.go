@@ -93,18 +93,13 @@ func (l *lister) add(in Input) {
 // addFolder reads linked folders last, so a folder that is also there under its
 // own name is listed under that.
 func (l *lister) addFolder(ctx context.Context, root string) {
-	for links := []string{root}; len(links) > 0; links = links[1:] {
-		if resolved := realPath(links[0]); links[0] == root || !slices.Contains(l.outputs, resolved) && !l.leadsAbove(resolved, root) {
+	top := realPath(root)
+	for links := l.readFolder(ctx, root, top); len(links) > 0; links = links[1:] {
+		// A link to a folder above the root, as ".." is, would take in much that was not asked for.
+		if resolved := realPath(links[0]); !slices.Contains(l.outputs, resolved) && !isWithin(resolved, top) {
 			links = append(links, l.readFolder(ctx, links[0], resolved)...)
 		}
 	}
-}
-
-// leadsAbove reports whether a linked folder holds the root, as ".." does. To
-// follow it would loop, and take in much that was not asked for.
-func (l *lister) leadsAbove(resolved, root string) bool {
-	way, err := filepath.Rel(resolved, realPath(root))
-	return err == nil && filepath.IsLocal(way)
 }
 
 // readFolder adds what is in a folder, and returns the links to other folders.
@@ -134,7 +129,8 @@ func (l *lister) readFolder(ctx context.Context, folder, resolved string) (links
 		case kind.IsDir() && !slices.Contains(l.outputs, within):
 			links = append(links, l.readFolder(ctx, path, within)...)
 		case kind.IsDir(), isOutput && isOutputName(name):
-		case kind.IsRegular() || l.hasKnownExtension(name) && kind&fs.ModeIrregular != 0:
+		case kind&^fs.ModeIrregular == 0:
+			// Windows calls a file irregular that OneDrive has yet to fetch.
 			l.add(Input{Path: path})
 		default:
 			l.skipped++
@@ -184,6 +180,9 @@ func (l *lister) dropOthers(ctx context.Context) {
 // them as from find -print0.
 func ReadPaths(r io.Reader) ([]string, error) {
 	data, err := io.ReadAll(r)
+	if imagefile.Recognise(data) != "" || document.IsPDF(data) {
+		return nil, errors.New("standard input holds an image or a PDF, where - stands for a list of paths; give the file's name instead")
+	}
 	list := strings.TrimPrefix(string(data), "\ufeff")
 	if strings.Contains(list, "\x00") {
 		return strings.FieldsFunc(list, func(c rune) bool { return c == 0 }), err

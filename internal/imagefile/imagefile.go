@@ -4,6 +4,7 @@
 package imagefile
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"image"
@@ -104,8 +105,13 @@ func ReadFile(path string) ([]byte, error) {
 	return os.ReadFile(path)
 }
 
-// ReadAll returns the content of a stream of up to MaxBytes.
+// ReadAll returns the content of a stream of up to MaxBytes. That of a
+// bytes.Buffer is not copied.
 func ReadAll(r io.Reader) ([]byte, error) {
+	if buffer, ok := r.(*bytes.Buffer); ok {
+		data := buffer.Next(buffer.Len())
+		return data, CheckSize(int64(len(data)))
+	}
 	data, err := io.ReadAll(io.LimitReader(r, MaxBytes+1))
 	if err != nil {
 		return nil, err

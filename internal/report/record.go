@@ -13,8 +13,7 @@ import (
 // Failed is the verdict of a record whose image could not be scanned.
 const Failed pentimento.Verdict = "error"
 
-// Record is the outcome for one image, and one line of scan's JSON. Its Result
-// holds no Mask or Heat.
+// Record is the outcome for one image, and one line of scan's JSON.
 type Record struct {
 	// Path is the path as given, and for an image within a document also its
 	// place there, as in "paper.pdf#page=3&image=2".
