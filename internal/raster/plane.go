@@ -38,13 +38,29 @@ func (p Plane[T]) Empty() bool { return len(p.Pix) == 0 }
 // Crop returns a copy of the pixels in r, which must lie within the plane.
 func (p Plane[T]) Crop(r image.Rectangle) Plane[T] {
 	out := New[T](r.Dx(), r.Dy())
-	for y := range out.H {
-		copy(out.Row(y), p.Row(r.Min.Y + y)[r.Min.X:])
-	}
+	p.CropInto(out, r.Min)
 	return out
 }
 
 // Gray returns p as a standard image that shares its pixels.
 func Gray(p Bytes) *image.Gray {
 	return &image.Gray{Pix: p.Pix, Stride: p.W, Rect: p.Bounds()}
+}
+
+// CropInto fills dst with the pixels of p from origin on.
+func (p Plane[T]) CropInto(dst Plane[T], origin image.Point) {
+	for y := range dst.H {
+		copy(dst.Row(y), p.Row(origin.Y + y)[origin.X:])
+	}
+}
+
+// Tiles cuts r into rectangles of about equal size, with sides of at most side.
+func Tiles(r image.Rectangle, side int) []image.Rectangle {
+	across, down := (r.Dx()+side-1)/side, (r.Dy()+side-1)/side
+	tiles := make([]image.Rectangle, across*down)
+	for i := range tiles {
+		x, y := i%across, i/across
+		tiles[i] = image.Rect(x*r.Dx()/across, y*r.Dy()/down, (x+1)*r.Dx()/across, (y+1)*r.Dy()/down).Add(r.Min)
+	}
+	return tiles
 }

@@ -19,6 +19,12 @@ func Grid(w, h int) Points {
 	return grid
 }
 
+// Padded returns the points, and the origin as often as fills the last vector of eight.
+func (p Points) Padded() Points {
+	padding := make([]float32, -len(p.X)&7)
+	return Points{append(p.X, padding...), append(p.Y, padding...)}
+}
+
 // Sample sets dst[i] to src, interpolated bilinearly where m takes the i-th point.
 // A place outside src takes the value of the nearest one inside.
 func Sample(dst []float32, src Floats, points Points, m Affine) {

@@ -1,0 +1,129 @@
+package sift
+
+import (
+	"context"
+	"image"
+	"sync"
+
+	"github.com/pentimento/pentimento/internal/parallel"
+	"github.com/pentimento/pentimento/internal/raster"
+)
+
+// Size is the length of a descriptor: 4 × 4 cells of 8 directions.
+const Size = 128
+
+// Keypoint is a blob with a place, a size and a direction.
+type Keypoint struct {
+	X, Y, Sigma float32
+	// Angle is in radians, clockwise on the screen.
+	Angle float32
+}
+
+// Features are an image's keypoints and their descriptors.
+type Features struct {
+	Points []Keypoint
+	// Descriptors holds Size bytes for each point.
+	Descriptors []uint8
+}
+
+// Descriptor returns the descriptor of the i-th point.
+func (f Features) Descriptor(i int) []uint8 { return f.Descriptors[i*Size:][:Size] }
+
+// Options says which keypoints are wanted.
+type Options struct {
+	// Contrast is the least difference of Gaussians, in grey levels, that makes a
+	// keypoint. Lowe's threshold is about 3.4.
+	Contrast float32
+	// Enlarge resamples the image by this factor first, for still finer keypoints.
+	// Up to 1 it does nothing.
+	Enlarge float64
+}
+
+// Extract returns the features of a plane of luminance. If ctx ends, it returns
+// early with a part of them.
+func Extract(ctx context.Context, luma raster.Floats, opts Options) Features {
+	toImage, blur := raster.Scale(1, 1), cameraBlur
+	if opts.Enlarge > 1 {
+		step := 1 / opts.Enlarge
+		toImage = raster.Affine{step, 0, (step - 1) / 2, 0, step, (step - 1) / 2}
+		enlarged := raster.New[float32](int(float64(luma.W)*opts.Enlarge), int(float64(luma.H)*opts.Enlarge))
+		raster.Warp(enlarged, luma, toImage)
+		luma, blur = enlarged, min(cameraBlur*opts.Enlarge, 0.9*baseSigma)
+	}
+	var parts []Features
+	for min(luma.W, luma.H) >= smallestOctave {
+		o := octave{
+			base: luma, blur: blur, toImage: toImage, contrast: opts.Contrast,
+			next: raster.New[float32]((luma.W+1)/2, (luma.H+1)/2),
+		}
+		tiles := raster.Tiles(luma.Bounds(), tileSide)
+		found := make([]Features, len(tiles))
+		parallel.For(len(tiles), func(i int) {
+			if ctx.Err() == nil {
+				found[i] = o.extract(tiles[i])
+			}
+		})
+		parts = append(parts, found...)
+		luma, blur, toImage = o.next, baseSigma, raster.Scale(2, 2).Then(toImage)
+	}
+	return joined(parts)
+}
+
+func joined(parts []Features) Features {
+	count := 0
+	for _, part := range parts {
+		count += len(part.Points)
+	}
+	all := Features{make([]Keypoint, 0, count), make([]uint8, 0, count*Size)}
+	for _, part := range parts {
+		all.Points, all.Descriptors = append(all.Points, part.Points...), append(all.Descriptors, part.Descriptors...)
+	}
+	return all
+}
+
+const (
+	// cameraBlur is the sigma that a sharp photo is taken to have.
+	cameraBlur = 0.5
+	// smallestOctave is the side below which no descriptor fits.
+	smallestOctave = 16
+	tileSide       = 384
+	// tileMargin covers the reach of the blurs and of most of the widest descriptor.
+	tileMargin = 18
+)
+
+// octave is one halving of the image's size.
+type octave struct {
+	base     raster.Floats
+	blur     float64
+	toImage  raster.Affine
+	contrast float32
+	// next receives the base of the following octave.
+	next raster.Floats
+}
+
+// workspace is the memory that one tile needs.
+type workspace struct {
+	space     scaleSpace
+	describer describer
+	found     Features
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+func (o octave) extract(tile image.Rectangle) Features {
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	window := tile.Inset(-tileMargin).Intersect(o.base.Bounds())
+	w.space.build(o.base, window, o.blur)
+	w.space.halveInto(o.next, tile, window.Min)
+	w.found = Features{w.found.Points[:0], w.found.Descriptors[:0]}
+	for b := range w.space.blobs(tile.Sub(window.Min), o.contrast) {
+		level := w.space.blurs[b.level]
+		x, y := o.toImage.Apply(b.x+float64(window.Min.X), b.y+float64(window.Min.Y))
+		for _, angle := range w.describer.directions(level, b) {
+			w.found.Points = append(w.found.Points, Keypoint{float32(x), float32(y), float32(b.sigma * o.toImage[0]), float32(angle)})
+			w.found.Descriptors = w.describer.appendDescriptor(w.found.Descriptors, level, b, angle)
+		}
+	}
+	return joined([]Features{w.found})
+}
