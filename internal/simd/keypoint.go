@@ -72,17 +72,6 @@ func SpreadDirections(dst, length, turn []float32) {
 	}
 }
 
-// SquareRoots replaces each value by its square root.
-func SquareRoots(values []float32) {
-	n := wholeVectors(len(values))
-	if n > 0 {
-		rootsAVX2(values[:n])
-	}
-	for i := n; i < len(values); i++ {
-		values[i] = float32(math.Sqrt(float64(values[i])))
-	}
-}
-
 // ByteDistances sets dst[i] to the sum of absolute differences between query and
 // the i-th of the rows, which are as long as it is: a positive multiple of 32.
 func ByteDistances(dst []int32, query, rows []uint8) {

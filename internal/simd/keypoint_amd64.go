@@ -14,7 +14,4 @@ func polarAVX2(length []float32, turn []float32, xs []float32, ys []float32)
 func spreadAVX2(dst []float32, length []float32, turn []float32)
 
 //go:noescape
-func rootsAVX2(values []float32)
-
-//go:noescape
 func byteDistancesAVX2(dst []int32, query []uint8, rows []uint8)

@@ -228,25 +228,6 @@ done:
 	VZEROUPPER
 	RET
 
-// func rootsAVX2(values []float32)
-// Requires: AVX
-TEXT ·rootsAVX2(SB), NOSPLIT, $0-24
-	MOVQ values_base+0(FP), AX
-	MOVQ values_len+8(FP), CX
-	XORQ DX, DX
-
-next:
-	CMPQ    DX, CX
-	JGE     done
-	VSQRTPS (AX)(DX*4), Y0
-	VMOVUPS Y0, (AX)(DX*4)
-	ADDQ    $0x08, DX
-	JMP     next
-
-done:
-	VZEROUPPER
-	RET
-
 // func byteDistancesAVX2(dst []int32, query []uint8, rows []uint8)
 // Requires: AVX, AVX2
 TEXT ·byteDistancesAVX2(SB), NOSPLIT, $0-72

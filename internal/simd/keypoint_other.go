@@ -16,10 +16,6 @@ func spreadAVX2(dst []float32, length []float32, turn []float32) {
 	panic("simd: no assembly")
 }
 
-func rootsAVX2(values []float32) {
-	panic("simd: no assembly")
-}
-
 func byteDistancesAVX2(dst []int32, query []uint8, rows []uint8) {
 	panic("simd: no assembly")
 }

@@ -50,8 +50,6 @@ func TestGradientKernelsFollowTheirFormulas(t *testing.T) {
 			wantEach(t, "SpreadDirections", bins, 1e-4, func(i int) float64 {
 				return hypot(i/8) * max(1-math.Abs(math.Remainder(8*float64(turn[i/8])-float64(i%8), 8)), 0)
 			})
-			SquareRoots(length)
-			wantEach(t, "SquareRoots", length, 1e-5, func(i int) float64 { return math.Sqrt(hypot(i)) })
 		}
 	})
 }

@@ -122,7 +122,7 @@ func (d *describer) appendDescriptor(dst []uint8, level raster.Floats, b blob, a
 		}
 	}
 	total := simd.Dot(d.histogram[:], ones)
-	simd.SquareRoots(d.histogram[:])
+	simd.Roots(d.histogram[:], d.histogram[:], 0)
 	dst = slices.Grow(dst, Size)[:len(dst)+Size]
 	simd.Narrow(dst[len(dst)-Size:], d.histogram[:], float32(512/math.Sqrt(float64(total)+1e-20)), 0)
 	return dst

@@ -17,7 +17,6 @@ func main() {
 	extrema()
 	polar()
 	spread()
-	roots()
 	byteDistances()
 	Generate()
 }
@@ -157,17 +156,6 @@ func spread() {
 		VMULPS(weight, distance, distance)
 		VMOVUPS(distance, Mem{Base: dst})
 		ADDQ(Imm(32), dst)
-	})
-}
-
-func roots() {
-	TEXT("rootsAVX2", NOSPLIT, "func(values []float32)")
-	Pragma("noescape")
-	values := base("values")
-	loop("values", 8, func(i Register) {
-		v := YMM()
-		VSQRTPS(Mem{Base: values, Index: i, Scale: 4}, v)
-		VMOVUPS(v, Mem{Base: values, Index: i, Scale: 4})
 	})
 }
 
