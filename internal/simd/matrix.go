@@ -163,6 +163,19 @@ func mulPanel(c, a, b []float32, cRow, aRow, aCol, bRow, rows, depth, width int,
 	}
 }
 
+// AddOuter adds x·yᵀ to the row-major matrix in c. It is MulAdd for a depth of
+// one, without the checks that would take as long as the product.
+func AddOuter(c, x, y []float32) {
+	c = c[:len(x)*len(y)]
+	if useAVX2 && len(x) > 0 && len(y) >= 8 && len(y) <= panelWidth {
+		mulWideAVX2(&c[0], &x[0], &y[0], len(y), 1, 0, 0, len(x), 1, len(y), true)
+		return
+	}
+	for i, v := range x {
+		Axpy(c[i*len(y):][:len(y)], v, y)
+	}
+}
+
 // Dot returns the sum of x[i]·y[i]; y is at least as long as x.
 func Dot(x, y []float32) float32 {
 	y = y[:len(x)]

@@ -29,6 +29,9 @@ func transpose8AVX2(dst *float32, src *float32, dstRow int, srcRow int)
 func addProductsAVX2(dst []float32, a []float32, b []float32)
 
 //go:noescape
+func affineAVX2(dst []float32, src []float32, gain float32, bias float32)
+
+//go:noescape
 func rootsAVX2(dst []float32, src []float32, offset float32)
 
 //go:noescape

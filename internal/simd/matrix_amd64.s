@@ -998,6 +998,32 @@ after8:
 	VZEROUPPER
 	RET
 
+// func affineAVX2(dst []float32, src []float32, gain float32, bias float32)
+// Requires: AVX, AVX2, FMA3, SSE
+TEXT ·affineAVX2(SB), NOSPLIT, $0-56
+	MOVSS        gain+48(FP), X0
+	VBROADCASTSS X0, Y0
+	MOVSS        bias+52(FP), X1
+	VBROADCASTSS X1, Y1
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         src_base+24(FP), CX
+	MOVQ         dst_len+8(FP), DX
+
+by8:
+	CMPQ        DX, $0x08
+	JL          after8
+	VMOVUPS     (CX), Y2
+	VFMADD213PS Y1, Y0, Y2
+	VMOVUPS     Y2, (AX)
+	ADDQ        $0x00000020, AX
+	ADDQ        $0x00000020, CX
+	SUBQ        $0x08, DX
+	JMP         by8
+
+after8:
+	VZEROUPPER
+	RET
+
 // func rootsAVX2(dst []float32, src []float32, offset float32)
 // Requires: AVX, AVX2, SSE
 TEXT ·rootsAVX2(SB), NOSPLIT, $0-52

@@ -34,6 +34,10 @@ func addProductsAVX2(dst []float32, a []float32, b []float32) {
 	panic("simd: no assembly")
 }
 
+func affineAVX2(dst []float32, src []float32, gain float32, bias float32) {
+	panic("simd: no assembly")
+}
+
 func rootsAVX2(dst []float32, src []float32, offset float32) {
 	panic("simd: no assembly")
 }

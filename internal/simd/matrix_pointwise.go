@@ -23,6 +23,17 @@ func AddProducts(dst, a, b []float32) {
 	}
 }
 
+// Affine sets dst[i] = gain·src[i] + bias.
+func Affine(dst, src []float32, gain, bias float32) {
+	src = src[:len(dst)]
+	if useAVX2 {
+		affineAVX2(dst, src, gain, bias)
+	}
+	for i := vectorPart(len(dst)); i < len(dst); i++ {
+		dst[i] = gain*src[i] + bias
+	}
+}
+
 // Roots sets dst[i] = √(src[i] + offset).
 func Roots(dst, src []float32, offset float32) {
 	src = src[:len(dst)]

@@ -41,6 +41,14 @@ func pointwise() {
 		VMOVUPS(sum, at[0])
 	})
 
+	TEXT("affineAVX2", NOSPLIT, "func(dst, src []float32, gain, bias float32)")
+	gain, bias := spread("gain"), spread("bias")
+	eachVector([]string{"dst", "src"}, func(at []Mem) {
+		v := loaded(at[1])
+		VFMADD213PS(bias, gain, v)
+		VMOVUPS(v, at[0])
+	})
+
 	TEXT("rootsAVX2", NOSPLIT, "func(dst, src []float32, offset float32)")
 	offset := spread("offset")
 	eachVector([]string{"dst", "src"}, func(at []Mem) {
