@@ -69,6 +69,7 @@ func scanContent(ctx context.Context, data []byte, opts *Options) (*Result, erro
 	}
 	digest := sha256.Sum256(data)
 	result.SHA256 = hex.EncodeToString(digest[:])
+	result.Context = describe(data)
 	if file.MoreFrames > 0 {
 		summary := fmt.Sprintf("Only the first of the file's %d frames or pages was examined.", file.MoreFrames+1)
 		result.Unexamined = append(result.Unexamined, Gap{Reason: "more-frames", Summary: summary})

@@ -48,7 +48,7 @@ type codec struct {
 
 var codecs = []codec{
 	{JPEG, ".jpg .jpeg .jpe .jfif .mpo", startsWith("\xff\xd8\xff"), onBytes(jpeg.DecodeConfig), onBytes(jpeg.Decode)},
-	{PNG, ".png .apng", startsWith("\x89PNG\r\n\x1a\n"), onBytes(png.DecodeConfig), onBytes(png.Decode)},
+	{PNG, ".png .apng", startsWith(pngSignature), onBytes(png.DecodeConfig), onBytes(png.Decode)},
 	{WebP, ".webp", isWebP, webpConfig, decodeWebP},
 	{TIFF, ".tif .tiff", startsWith("II*\x00", "MM\x00*"), tiffConfig, onBytes(tiff.Decode)},
 	{GIF, ".gif", startsWith("GIF87a", "GIF89a"), onBytes(gif.DecodeConfig), onBytes(gif.Decode)},

@@ -5,10 +5,52 @@ package imagefile
 import (
 	"bytes"
 	"image"
+	"slices"
 
 	"github.com/gen2brain/heic"
 )
 
+// lumaWeights are the shares of red and blue in luma, for the matrices of ITU-T
+// H.273 that are not JPEG's: BT.709 and BT.2020.
+var lumaWeights = map[int][2]float32{1: {0.2126, 0.0722}, 9: {0.2627, 0.0593}}
+
+// decodeHEIC returns an upright picture. The decoder hands on Y'CbCr as it was
+// stored, whatever its range and matrix.
 func decodeHEIC(data []byte) (image.Image, error) {
-	return heic.Decode(bytes.NewReader(data))
+	picture, err := heic.Decode(bytes.NewReader(data))
+	m, ok := picture.(*image.YCbCr)
+	if !ok {
+		return picture, err
+	}
+	// A tiled picture may leave it to its tiles to describe their colour.
+	for _, property := range slices.Concat(heifProperties(data)) {
+		if property.name != "colr" || !bytes.HasPrefix(property.content, []byte("nclx")) || len(property.content) < 11 {
+			continue
+		}
+		colour := fields(property.content[8:])
+		matrix, fullRange := colour.next(2), colour.next(1)&0x80 != 0
+		if !fullRange {
+			expandVideoRange(m)
+		}
+		if weights, ok := lumaWeights[matrix]; ok {
+			return withMatrix(m, weights[0], weights[1]), nil
+		}
+		break
+	}
+	return m, nil
+}
+
+// withMatrix converts to RGB a picture whose luma has these shares of red and blue.
+func withMatrix(stored *image.YCbCr, red, blue float32) *image.RGBA {
+	m := fromYCbCr(stored)
+	out := image.NewRGBA(m.Bounds())
+	level := func(v float32) uint8 { return uint8(min(max(v+0.5, 0), 255)) }
+	for i, luma := range m.Y.Pix {
+		y := float32(luma)
+		r := y + 2*(1-red)*(float32(m.Cr.Pix[i])-neutral)
+		b := y + 2*(1-blue)*(float32(m.Cb.Pix[i])-neutral)
+		g := (y - red*r - blue*b) / (1 - red - blue)
+		*(*[4]uint8)(out.Pix[4*i:]) = [4]uint8{level(r), level(g), level(b), 0xff}
+	}
+	return out
 }

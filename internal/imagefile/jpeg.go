@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"image"
 	"iter"
+	"math"
 )
 
 // Quantiser describes the last compression of a JPEG file, as the image is displayed.
@@ -106,4 +107,40 @@ func readQuantiserTables(content []byte, tables map[byte][64]uint16) {
 		}
 		tables[id] = steps
 	}
+}
+
+// StandardSteps returns libjpeg's quantiser of luminance for a quality from 1 to 100.
+func StandardSteps(quality int) (steps [64]uint16) {
+	// This is table K.1 of ITU-T T.81, which libjpeg uses at quality 50.
+	middling := [64]int{
+		16, 11, 10, 16, 24, 40, 51, 61, 12, 12, 14, 19, 26, 58, 60, 55,
+		14, 13, 16, 24, 40, 57, 69, 56, 14, 17, 22, 29, 51, 87, 80, 62,
+		18, 22, 37, 56, 68, 109, 103, 77, 24, 35, 55, 64, 81, 104, 113, 92,
+		49, 64, 78, 87, 103, 121, 120, 101, 72, 92, 95, 98, 112, 100, 103, 99,
+	}
+	percent := 200 - 2*quality
+	if quality < 50 {
+		percent = 5000 / quality
+	}
+	for i, step := range middling {
+		steps[i] = uint16(min(max((step*percent+50)/100, 1), 255))
+	}
+	return steps
+}
+
+// quality returns the quality whose standard steps are nearest to q's.
+func (q *Quantiser) quality() (nearest int, exact bool) {
+	least := math.Inf(1)
+	for quality := 1; quality <= 100; quality++ {
+		distance := 0.0
+		for i, step := range StandardSteps(quality) {
+			// Relative differences keep the large steps of high frequencies from deciding.
+			own := float64(min(q.Steps[i], 255))
+			distance += math.Abs(own-float64(step)) / (own + float64(step))
+		}
+		if distance < least {
+			nearest, least = quality, distance
+		}
+	}
+	return nearest, least == 0
 }

@@ -1,10 +1,9 @@
 package imagefile
 
 import (
-	"bytes"
+	"fmt"
 	"slices"
-
-	"github.com/bep/imagemeta"
+	"strconv"
 
 	"github.com/pentimento/pentimento/internal/parallel"
 	"github.com/pentimento/pentimento/internal/raster"
@@ -24,29 +23,20 @@ var exifOrientations = [9]orientation{
 	8: {transposed: true, flipY: true},
 }
 
-var metadataFormats = map[Format]imagemeta.ImageFormat{
-	JPEG: imagemeta.JPEG, PNG: imagemeta.PNG, WebP: imagemeta.WebP, TIFF: imagemeta.TIFF,
-	GIF: imagemeta.GIF, HEIC: imagemeta.HEIF, AVIF: imagemeta.AVIF,
-}
-
 // readLayout returns how a file is to be shown, and how many frames follow the first.
 func readLayout(data []byte, format Format) (o orientation, moreFrames int) {
-	// Broken metadata does not keep a viewer from showing the pixels either.
-	result, _ := imagemeta.Decode(imagemeta.Options{
-		R: bytes.NewReader(data), ImageFormat: metadataFormats[format], Sources: imagemeta.EXIF | imagemeta.CONFIG,
-		ShouldHandleTag: func(tag imagemeta.TagInfo) bool { return tag.Tag == "Orientation" && tag.Namespace == "IFD0" },
-		HandleTag: func(tag imagemeta.TagInfo) error {
-			if value, ok := tag.Value.(uint16); ok && int(value) < len(exifOrientations) {
-				o = exifOrientations[value]
-			}
-			return nil
-		},
-	})
-	frames := result.ImageConfig.FrameCount
+	tags, frames := readEXIF(data, format, "Orientation")
+	// The tag should be a 16-bit number, but some programs write a longer one.
+	if value, err := strconv.Atoi(fmt.Sprint(tags["Orientation"])); err == nil && 0 <= value && value < len(exifOrientations) {
+		o = exifOrientations[value]
+	}
 	switch format {
 	case TIFF:
 		frames = len(TIFFPages(data))
+	case AVIF:
+		o = heifOrientation(data)
 	case HEIC:
+		// Its decoder has already turned it.
 		o = orientation{}
 	}
 	return o, max(frames-1, 0)
