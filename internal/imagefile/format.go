@@ -115,13 +115,18 @@ func explain(format Format, err *error) {
 	}
 	switch cause := *err; {
 	case cause == nil, errors.Is(cause, ErrDamaged), errors.Is(cause, ErrUnsupported), errors.Is(cause, ErrTooLarge):
-	case errors.Is(cause, io.EOF), errors.Is(cause, io.ErrUnexpectedEOF):
+	case isCutShort(cause):
 		*err = fmt.Errorf("%w: the %s file is cut short", ErrDamaged, format)
 	case isUnsupported(cause):
 		*err = fmt.Errorf("%w: this kind of %s file is not read (%w)", ErrUnsupported, format, cause)
 	default:
 		*err = fmt.Errorf("%w: the %s file cannot be decoded (%w)", ErrDamaged, format, cause)
 	}
+}
+
+func isCutShort(err error) bool {
+	return errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, jpeg.FormatError("short Huffman data")) || errors.Is(err, png.FormatError("not enough pixel data"))
 }
 
 func isUnsupported(err error) bool {

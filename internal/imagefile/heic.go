@@ -4,11 +4,16 @@ package imagefile
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"slices"
 
 	"github.com/gen2brain/heic"
 )
+
+// libheif pads rows to at least shortestRow bytes, but its Go wrapper reads them as
+// padded only to rowAlignment, and so scrambles pictures of up to 96 px across.
+const shortestRow, rowAlignment = 64, 16
 
 // lumaWeights are the shares of red and blue in luma, for the matrices of ITU-T
 // H.273 that are not JPEG's: BT.709 and BT.2020.
@@ -18,9 +23,15 @@ var lumaWeights = map[int][2]float32{1: {0.2126, 0.0722}, 9: {0.2627, 0.0593}}
 // stored, whatever its range and matrix.
 func decodeHEIC(data []byte) (image.Image, error) {
 	picture, err := heic.Decode(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
 	m, ok := picture.(*image.YCbCr)
+	if ok && m.CStride < shortestRow || picture.Bounds().Dx() <= shortestRow-rowAlignment {
+		return nil, fmt.Errorf("%w: a HEIC file as narrow as %d px is not read; export it as PNG", ErrUnsupported, picture.Bounds().Dx())
+	}
 	if !ok {
-		return picture, err
+		return picture, nil
 	}
 	// A tiled picture may leave it to its tiles to describe their colour.
 	for _, property := range slices.Concat(heifProperties(data)) {
