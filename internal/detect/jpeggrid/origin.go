@@ -1,0 +1,119 @@
+package jpeggrid
+
+import (
+	"cmp"
+	"image"
+	"math"
+	"slices"
+
+	"github.com/pentimento/pentimento/internal/parallel"
+	"github.com/pentimento/pentimento/internal/raster"
+	"github.com/pentimento/pentimento/internal/simd"
+)
+
+const (
+	// side is the width of a JPEG block.
+	side = 8
+	// One place in every pixelsPerProbe votes for an origin, within these bounds.
+	pixelsPerProbe       = 2048
+	minProbes, maxProbes = 128, 1024
+	// maxSample is enough blocks to show the step of a frequency that few of them use.
+	maxSample = 4096
+)
+
+// scattered returns the i-th of a sequence of points that covers w × h evenly
+// and has no period that a pattern in the image could share.
+func scattered(i, w, h int) image.Point {
+	const plastic = 1.324717957244746
+	_, x := math.Modf(0.5 + float64(i)/plastic)
+	_, y := math.Modf(0.5 + float64(i)/(plastic*plastic))
+	return image.Pt(int(x*float64(w)), int(y*float64(h)))
+}
+
+// originCosts returns, for each of the 64 origins, what a sample of its blocks
+// would cost to store. Blocks that were once quantised are the cheapest.
+func originCosts(luma raster.Bytes) (costs [side][side]float32) {
+	probes := min(max(len(luma.Pix)/pixelsPerProbe, minProbes), maxProbes)
+	parallel.For(side, func(y int) {
+		var spectra [side]simd.Spectrum
+		var row [side]float32
+		for i := range probes {
+			at := scattered(i, luma.W/side-1, luma.H/side-1).Mul(side)
+			simd.Spectra(spectra[:], luma.Pix[(at.Y+y)*luma.W+at.X:], luma.W, 1)
+			for x := range spectra {
+				row[x] += spectra[x].Bits()
+			}
+		}
+		costs[y] = row
+	})
+	return costs
+}
+
+// likelyOrigins returns the origins at which to look for a lattice: the last
+// compression's, or else the cheapest, and two that are cheaper than their neighbours.
+func likelyOrigins(costs *[side][side]float32, last *compression) []image.Point {
+	var origins []image.Point
+	for i := range side * side {
+		origins = append(origins, image.Pt(i%side, i/side))
+	}
+	cost := func(p image.Point) float32 { return costs[p.Y&7][p.X&7] }
+	if last == nil {
+		return []image.Point{slices.MinFunc(origins, func(a, b image.Point) int { return cmp.Compare(cost(a), cost(b)) })}
+	}
+	// The last compression makes its whole row and column of origins cheap, so a
+	// neighbour there is no fair comparison.
+	dip := func(p, along image.Point) float32 {
+		before, after := p.Sub(along), p.Add(along)
+		onLast := func(q image.Point) bool {
+			q = q.Sub(last.origin)
+			return (q.X*along.X+q.Y*along.Y)&7 == 0
+		}
+		switch {
+		case onLast(p):
+			return float32(math.Inf(1))
+		case onLast(before):
+			return cost(after) - cost(p)
+		case onLast(after):
+			return cost(before) - cost(p)
+		}
+		return (cost(before)+cost(after))/2 - cost(p)
+	}
+	depth := func(p image.Point) float32 { return min(dip(p, image.Pt(1, 0)), dip(p, image.Pt(0, 1))) }
+	slices.SortStableFunc(origins, func(a, b image.Point) int { return cmp.Compare(depth(b), depth(a)) })
+	return origins[:3]
+}
+
+// blockCounts returns how many whole blocks fit across and down from origin.
+func blockCounts(luma raster.Bytes, origin image.Point) (across, down int) {
+	return (luma.W - origin.X) / side, (luma.H - origin.Y) / side
+}
+
+// sampleBlocks returns the spectra of blocks from all over the image. It leaves
+// out flat blocks and repeated ones: both pile up on a few values, as a lattice does.
+func sampleBlocks(luma raster.Bytes, origin image.Point) []simd.Spectrum {
+	across, down := blockCounts(luma, origin)
+	count := min(across*down, maxSample)
+	sample, kept := make([]simd.Spectrum, count), 0
+	seen := make(map[[6]uint16]bool, count)
+	for i := range count {
+		at := image.Pt(i%across, i/across)
+		if count < across*down {
+			at = scattered(i, across, down)
+		}
+		at = at.Mul(side).Add(origin)
+		simd.Spectra(sample[kept:kept+1], luma.Pix[at.Y*luma.W+at.X:], luma.W, 0)
+		s := &sample[kept]
+		if key := [6]uint16{s[1], s[2], s[3], s[8], s[9], s[16]}; !flat(s) && !seen[key] {
+			seen[key] = true
+			kept++
+		}
+	}
+	return sample[:kept]
+}
+
+// flat reports whether a block varies so little that rounding it to bytes does
+// not act as noise, but moves its coefficients together.
+func flat(s *simd.Spectrum) bool {
+	const leastVariation = 6 * unit
+	return s[1]+s[2]+s[3]+s[8]+s[9]+s[10]+s[16]+s[17]+s[24] < leastVariation
+}
