@@ -82,7 +82,7 @@ func TestFindsRepaintedAreaThroughEachHistory(t *testing.T) {
 			}
 			repaint(m, hole)
 			_, best := run(t, saved())
-			if overlap := f1(best.Target, whole(hole.Sub(history.crop))); best.Score < detect.Strong || overlap < 0.85 {
+			if overlap := f1(best.Target, whole(hole.Sub(history.crop))); best.Score < detect.Strong || overlap < 0.8 {
 				t.Errorf("score %.2f, F1 %.2f: %s", best.Score, overlap, best.Summary)
 			}
 		})

@@ -78,9 +78,16 @@ func (t *tally) rarities() (nats [traits][grades]float64) {
 // of brightness only scales the old coefficients, and leaves the zeros as they were.
 func (m *blockMap) renewed(region raster.Region) float64 {
 	var spectrum [1]simd.Spectrum
-	// A later compression on the same grid leaves few such coefficients, but adds none as noise.
-	off, renewed, enough := 0, 0, 3
-	if last := m.lattice.last; last != nil && last.origin == m.lattice.origin {
+	// A later compression on the same grid that is over a third as heavy leaves few such coefficients.
+	off, renewed, enough, heavy := 0, 0, 3, 0
+	for _, c := range m.lattice.combs {
+		if c.step > 0 && c.step < 3*c.snap && !c.onlyZero {
+			heavy++
+		} else if c.step > 0 && !c.onlyZero {
+			heavy--
+		}
+	}
+	if heavy > 0 {
 		enough = 1
 	}
 	for x, y := range region.Points() {
@@ -106,7 +113,7 @@ func (m *blockMap) renewed(region raster.Region) float64 {
 func (c *comb) isSmall(v int) bool {
 	if c.snap > 1 {
 		v = snapped(v, c.snap)
-		return v > 0 && v <= c.step*2/3 && c.step-v > c.snap/2+unit/2
+		return v > 0 && v <= max(c.step/2, c.snap) && c.step-v > c.snap/2+unit/2
 	}
 	return v <= c.step/2 && float64(v) > min(3*c.noise, 0.3*float64(c.step))
 }
