@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,11 +10,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/pentimento/pentimento"
 	"github.com/pentimento/pentimento/internal/batch"
+	"github.com/pentimento/pentimento/internal/cluster"
 	"github.com/pentimento/pentimento/internal/report"
 )
 
@@ -22,11 +23,15 @@ func init() { commands = append(commands, newScanCommand) }
 // fewFiles is how many are shown in detail without --verbose: about a screenful.
 const fewFiles = 5
 
+const defaultQueue = "nats://127.0.0.1:4222"
+
 type scanCommand struct {
 	json, csv, fail, verbose  bool
 	masks, out, ignore, model string
 	only                      []string
 	memory                    byteSize
+	queue                     string
+	embed                     bool
 }
 
 func newScanCommand() *cobra.Command {
@@ -66,6 +71,8 @@ The exit status is 0 when the job was done, and 2 when any of it could not be.`,
 	flags.StringSliceVar(&s.only, "only", nil, "run only these `DETECTORS`: "+strings.Join(pentimento.Detectors(), ","))
 	flags.StringVar(&s.ignore, "ignore", "", "leave out the areas that are white in the image `MASK`")
 	s.memory.addFlag(command)
+	flags.StringVar(&s.queue, "queue", "", "have the workers on the NATS server at `URL` do the scanning")
+	flags.BoolVar(&s.embed, "embed-server", false, "run that server in this process (by default at "+defaultQueue+")")
 	command.MarkFlagsMutuallyExclusive("json", "csv")
 	return command
 }
@@ -91,15 +98,12 @@ func (s *scanCommand) run(command *cobra.Command, paths []string) (err error) {
 	if folder := run.SetAside(); folder != "" {
 		fmt.Fprintf(stderr, "The earlier results were made with other settings or another version, and are now in %s.\n", report.Printable(folder))
 	}
-	budget := batch.NewBudget(int64(s.memory))
-	scanner, err := batch.NewScanner(settings, budget)
+	engine, stop, err := s.start(ctx, settings, stderr)
 	if err != nil {
 		return err
 	}
-	err = s.scan(ctx, run, paths, func(ctx context.Context, inputs []batch.Input, emit func(int, batch.Outcome) error) error {
-		defer budget.SteerCollector()()
-		return scanner.ScanAll(ctx, inputs, emit)
-	}, stdout, stderr)
+	err = s.scan(ctx, run, paths, engine, stdout, stderr)
+	stop()
 	if err != nil {
 		return s.explainStop(ctx, err, run.Tally.Images())
 	}
@@ -121,6 +125,23 @@ func (s *scanCommand) settings() (settings batch.Settings, err error) {
 	}
 	_, err = settings.Options()
 	return settings, err
+}
+
+// start returns what does the scanning: this process, or the workers on a queue.
+func (s *scanCommand) start(ctx context.Context, settings batch.Settings, stderr io.Writer) (engine batch.Engine, stop func(), err error) {
+	if s.queue != "" || s.embed {
+		submitter, err := cluster.New(cmp.Or(s.queue, defaultQueue), notifier(stderr)).Submit(ctx, settings, s.embed)
+		if err != nil {
+			return nil, nil, err
+		}
+		return submitter.ScanAll, submitter.Close, nil
+	}
+	budget := batch.NewBudget(int64(s.memory))
+	scanner, err := batch.NewScanner(settings, budget)
+	return func(ctx context.Context, inputs []batch.Input, emit func(int, batch.Outcome) error) error {
+		defer budget.SteerCollector()()
+		return scanner.ScanAll(ctx, inputs, emit)
+	}, func() {}, err
 }
 
 func (s *scanCommand) scan(ctx context.Context, run *batch.Run, paths []string, engine batch.Engine, stdout, stderr io.Writer) error {
@@ -195,24 +216,3 @@ func expandStandardInput(paths []string, stdin io.Reader) ([]string, error) {
 	rest := slices.DeleteFunc(slices.Clone(paths[at:]), func(path string) bool { return path == "-" })
 	return slices.Concat(paths[:at], listed, rest), err
 }
-
-// byteSize is the value of --memory.
-type byteSize int64
-
-func (b *byteSize) addFlag(command *cobra.Command) {
-	command.Flags().Var(b, "memory", "`SIZE`, such as 4GB, that the images at work may take together (default 512MiB a core)")
-}
-
-func (b *byteSize) Set(text string) error {
-	// A bare number is more likely meant as megabytes or gigabytes than as bytes.
-	const least, most = 1 << 20, 1 << 60
-	size, err := humanize.ParseBytes(text)
-	if err != nil || size < least || size > most {
-		return errors.New("give a size with its unit, such as 500MB or 4GB")
-	}
-	*b = byteSize(size)
-	return nil
-}
-
-func (b *byteSize) String() string { return fmt.Sprint(int64(*b)) }
-func (b *byteSize) Type() string   { return "size" }
