@@ -27,6 +27,18 @@ func (s Samples) At(i int) []float32 { return s.Values[i*s.Dim : (i+1)*s.Dim] }
 // Slice returns the samples in [from, to), without copying them.
 func (s Samples) Slice(from, to int) Samples { return Samples{s.Values[from*s.Dim : to*s.Dim], s.Dim} }
 
+// Pool returns about n samples to fit one mixture to many sets: an equal share of n,
+// evenly spaced, from each set, or all of a set that has fewer.
+func Pool(sets []Samples, n int) (pool Samples) {
+	for _, set := range sets {
+		share := min(set.Len(), 1+n/len(sets))
+		for i := range share {
+			pool = Samples{append(pool.Values, set.At((2*i+1)*set.Len()/(2*share))...), set.Dim}
+		}
+	}
+	return pool
+}
+
 // Family says which parameters a mixture has.
 type Family uint8
 
