@@ -85,8 +85,9 @@ func (b *Budget) Reserve(ctx context.Context, header imagefile.Header) (release 
 	}, nil
 }
 
-// reserveFile waits until a file of this size may be held in memory.
-func (b *Budget) reserveFile(ctx context.Context, size int64) (release func(), err error) {
+// ReserveFile waits until a file of this size may be held in memory. Call it
+// before Reserve, never after.
+func (b *Budget) ReserveFile(ctx context.Context, size int64) (release func(), err error) {
 	share := min(size, b.size/4)
 	if err := b.files.Acquire(ctx, share); err != nil {
 		return nil, err

@@ -139,10 +139,16 @@ func (l *lister) readFolder(ctx context.Context, folder, resolved string) (links
 	return links
 }
 
-func (l *lister) hasKnownExtension(path string) bool {
+// Wanted reports whether a file in a folder counts as an image, or with documents
+// also as a PDF, by its name or its first imagefile.SniffLength bytes.
+func Wanted(path string, start []byte, documents bool) bool {
+	return hasKnownExtension(path, documents) || imagefile.Recognise(start) != "" || documents && document.IsPDF(start)
+}
+
+func hasKnownExtension(path string, documents bool) bool {
 	// macOS leaves files named ._photo.jpg, which hold only attributes, on shared disks.
 	return !strings.HasPrefix(filepath.Base(path), "._") &&
-		(imagefile.HasImageExtension(path) || l.options.Documents && strings.EqualFold(filepath.Ext(path), ".pdf"))
+		(imagefile.HasImageExtension(path) || documents && strings.EqualFold(filepath.Ext(path), ".pdf"))
 }
 
 // dropOthers removes the files that are no images. One that cannot be read might
@@ -152,14 +158,14 @@ func (l *lister) dropOthers(ctx context.Context) {
 	var group errgroup.Group
 	group.SetLimit(sniffers)
 	for i, in := range l.inputs {
-		if in.Named || in.Err != nil || l.hasKnownExtension(in.Path) || ctx.Err() != nil {
+		if in.Named || in.Err != nil || hasKnownExtension(in.Path, l.options.Documents) || ctx.Err() != nil {
 			continue
 		}
 		group.Go(func() error {
 			if start, err := in.sniff(ctx); err != nil {
 				other[i] = !IsS3(in.Path) && !errors.Is(err, fs.ErrPermission)
 			} else {
-				other[i] = imagefile.Recognise(start) == "" && (!l.options.Documents || !document.IsPDF(start))
+				other[i] = !Wanted(in.Path, start, l.options.Documents)
 			}
 			return nil
 		})

@@ -5,16 +5,13 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"errors"
 	"fmt"
 	"io"
-	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"github.com/pentimento/pentimento/internal/atomicfile"
-	"github.com/pentimento/pentimento/internal/document"
 	"github.com/pentimento/pentimento/internal/report"
 )
 
@@ -242,26 +239,3 @@ func rename(record *report.Record, path string) {
 	}
 }
 
-// Stored yields every record in the output folder, also those of earlier runs on
-// other files.
-func (r *Run) Stored() iter.Seq2[report.Record, error] { return r.out.records }
-
-// Reread returns the content of the image that a record is about.
-func Reread(ctx context.Context, record report.Record) ([]byte, error) {
-	data, err := Input{Path: record.Source()}.Read(ctx)
-	if err != nil {
-		return nil, err
-	}
-	parts, err := document.Split(ctx, data)
-	if err != nil {
-		return nil, err
-	}
-	for _, part := range parts {
-		if part.Page == record.Page && part.Image == record.Image {
-			if data, err := part.Read(ctx); err != nil || digest(data) == record.SHA256 {
-				return data, err
-			}
-		}
-	}
-	return nil, errors.New("the file has changed since it was scanned")
-}

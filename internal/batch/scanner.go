@@ -104,7 +104,7 @@ func (s *Scanner) Scan(ctx context.Context, in Input, roots *Roots) Outcome {
 		return Failed(in, err)
 	}
 	defer file.Close()
-	release, err := s.budget.reserveFile(ctx, file.size)
+	release, err := s.budget.ReserveFile(ctx, file.size)
 	if err != nil {
 		return Failed(in, err)
 	}

@@ -104,10 +104,14 @@ func (s *scanCommand) run(command *cobra.Command, paths []string) (err error) {
 	}
 	err = s.scan(ctx, run, paths, engine, stdout, stderr)
 	stop()
+	var caseReport string
+	if err == nil && s.out != "" {
+		caseReport, err = run.WriteReport(ctx, batch.NewBudget(int64(s.memory)))
+	}
 	if err != nil {
 		return s.explainStop(ctx, err, run.Tally.Images())
 	}
-	return s.conclude(run, stdout, stderr)
+	return s.conclude(&run.Tally, caseReport, stdout, stderr)
 }
 
 // settings reads the files that the flags name, and checks all before any output is touched.
@@ -190,12 +194,16 @@ func (s *scanCommand) explainStop(ctx context.Context, err error, images int) er
 }
 
 // conclude sums up a finished run, and returns its exit status.
-func (s *scanCommand) conclude(run *batch.Run, stdout, stderr io.Writer) error {
-	tally := &run.Tally
+func (s *scanCommand) conclude(tally *report.Tally, caseReport string, stdout, stderr io.Writer) error {
+	reader := stdout
 	if s.json || s.csv {
+		reader = stderr
 		fmt.Fprintln(stderr, tally)
 	} else if err := tally.WriteText(stdout, report.StyleOf(stdout)); err != nil {
 		return err
+	}
+	if caseReport != "" {
+		fmt.Fprintln(reader, "Report:", report.Printable(caseReport))
 	}
 	switch {
 	case tally.Failed > 0:

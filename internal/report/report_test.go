@@ -71,7 +71,7 @@ func TestTextStaysTextInATerminal(t *testing.T) {
 
 func TestEveryDetectorIsDescribed(t *testing.T) {
 	for _, name := range pentimento.Detectors() {
-		if sought[name] == "" {
+		if Sought[name] == "" {
 			t.Errorf("nothing says what %s looks for", name)
 		}
 	}

@@ -18,8 +18,8 @@ var verdictRenditions = map[pentimento.Verdict]string{
 	pentimento.Tampered: "1;31", pentimento.Suspicious: "1;33", Failed: "1;35",
 }
 
-// sought says in plain words what each detector looks for.
-var sought = map[string]string{
+// Sought says in plain words what each detector looks for.
+var Sought = map[string]string{
 	"clone":      "areas copied within the image",
 	"patch-fill": "content-aware fills and clone brushes",
 	"fill-trace": "smooth and neural fills",
@@ -132,9 +132,9 @@ func (t *Tally) WriteText(w io.Writer, style Style) error {
 		var looked, omitted []string
 		for _, name := range pentimento.Detectors() {
 			if slices.Contains(t.detectors, name) {
-				looked = append(looked, sought[name])
+				looked = append(looked, Sought[name])
 			} else {
-				omitted = append(omitted, sought[name])
+				omitted = append(omitted, Sought[name])
 			}
 		}
 		omitted = append(omitted, "parts pasted from another photo", "wholly generated images")
