@@ -50,7 +50,7 @@ func paper() (file, photo []byte) {
 		stream("/Subtype/Image/Width 2/Height 1/ImageMask true", "\x80"),
 		stream(picture+"/ColorSpace/DeviceGray/Filter/JPXDecode", "\xff\x4f\xff\x51"),
 		stream("/Subtype/Form/Resources<</XObject<</Pasted 13 0 R>>>>", "/Pasted Do"),
-		stream(picture+"/ColorSpace/DeviceGray", "ab"),
+		stream(picture+"/ColorSpace/DeviceGray/Filter/ASCIIHexDecode", "6162>"),
 	), compressed.Bytes()
 }
 

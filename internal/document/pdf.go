@@ -183,6 +183,13 @@ func (d *pdf) read(ctx context.Context, ref types.IndirectRef) (data []byte, err
 	if stream.HasSoleFilterNamed(filter.DCT) {
 		return stream.Raw, nil
 	}
+	// pdfcpu renders no image whose samples are merely written as text.
+	if stream.HasSoleFilterNamed(filter.ASCIIHex) || stream.HasSoleFilterNamed(filter.ASCII85) {
+		if err := d.file.DecodeStream(stream); err != nil {
+			return nil, err
+		}
+		stream.Raw, stream.FilterPipeline = stream.Content, nil
+	}
 	picture, err := pdfcpu.ExtractImage(ctx, d.file, stream, false, "", ref.ObjectNumber.Value(), false)
 	switch {
 	case err != nil:

@@ -50,7 +50,7 @@ var codecs = []codec{
 	{JPEG, ".jpg .jpeg .jpe .jfif .mpo", startsWith("\xff\xd8\xff"), onBytes(jpeg.DecodeConfig), onBytes(jpeg.Decode)},
 	{PNG, ".png .apng", startsWith(pngSignature), onBytes(png.DecodeConfig), onBytes(png.Decode)},
 	{WebP, ".webp", isWebP, webpConfig, decodeWebP},
-	{TIFF, ".tif .tiff", startsWith("II*\x00", "MM\x00*"), tiffConfig, onBytes(tiff.Decode)},
+	{TIFF, ".tif .tiff", startsWith("II*\x00", "MM\x00*"), tiffConfig, decodeTIFF},
 	{GIF, ".gif", startsWith("GIF87a", "GIF89a"), onBytes(gif.DecodeConfig), onBytes(gif.Decode)},
 	{BMP, ".bmp", isBMP, onBytes(bmp.DecodeConfig), onBytes(bmp.Decode)},
 	{PNM, ".pnm .pbm .pgm .ppm .pam", isPNM, pnmConfig, decodePNM},

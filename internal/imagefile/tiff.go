@@ -4,16 +4,24 @@ import (
 	"bytes"
 	"encoding/binary"
 	"image"
+	"image/draw"
+	"maps"
+	"slices"
 
 	"github.com/hhrutter/tiff"
 )
 
 // The TIFF tags that this package reads itself.
 const (
-	tagSubfileType = 254
-	tagPhotometric = 262
-	tagSubIFDs     = 330
-	tagDNGVersion  = 50706
+	tagSubfileType     = 254
+	tagBitsPerSample   = 258
+	tagPhotometric     = 262
+	tagSamplesPerPixel = 277
+	tagPlanar          = 284
+	tagSubIFDs         = 330
+	tagExtraSamples    = 338
+	tagSampleFormat    = 339
+	tagDNGVersion      = 50706
 )
 
 const (
@@ -23,8 +31,10 @@ const (
 	tiffShort, tiffLong = 3, 4
 	// notAPage are the bits of tagSubfileType for a thumbnail and a transparency mask.
 	notAPage = 1 | 4
-	// colourFilterArray is tagPhotometric for a sensor's mosaic.
-	colourFilterArray = 32803
+	// These values of tagPhotometric mean grey, RGB and a sensor's mosaic.
+	blackIsZero, trueColour, colourFilterArray = 1, 2, 32803
+	// separatePlanes is tagPlanar for one channel after another.
+	separatePlanes = 2
 )
 
 type byteOrder interface {
@@ -100,4 +110,48 @@ func tiffConfig(data []byte) (image.Config, error) {
 		}
 	}
 	return tiff.DecodeConfig(bytes.NewReader(data))
+}
+
+// decodeTIFF adds to the decoder the planar RGB of microscopes and scanners, each
+// of whose channels it can read as a grey file.
+func decodeTIFF(data []byte) (image.Image, error) {
+	chain := tiffDirectories(data)
+	if len(chain) == 0 || chain[0].number(tagPlanar) != separatePlanes || chain[0].number(tagSamplesPerPixel) <= 1 {
+		return tiff.Decode(bytes.NewReader(data))
+	}
+	d := chain[0]
+	if d.number(tagPhotometric) != trueColour || d.number(tagSamplesPerPixel) != 3 {
+		return nil, tiff.UnsupportedError("separate planes other than red, green and blue")
+	}
+	var joined *image.RGBA64
+	for channel := range 3 {
+		changed := map[uint16][]int{
+			tagPhotometric: {blackIsZero}, tagSamplesPerPixel: {1}, tagPlanar: nil, tagExtraSamples: nil,
+		}
+		for _, tag := range slices.Concat([]uint16{tagBitsPerSample, tagSampleFormat}, slices.Collect(maps.Keys(tiffBlockTags)), slices.Collect(maps.Values(tiffBlockTags))) {
+			if all := d.numbers(tag); len(all) >= 3 {
+				changed[tag] = all[channel*len(all)/3 : (channel+1)*len(all)/3]
+			}
+		}
+		file, err := d.rebuild(changed)
+		if err != nil {
+			return nil, err
+		}
+		grey, err := tiff.Decode(bytes.NewReader(file))
+		if err != nil {
+			return nil, err
+		}
+		plane, ok := grey.(*image.Gray16)
+		if !ok {
+			plane = image.NewGray16(grey.Bounds())
+			draw.Draw(plane, plane.Rect, grey, image.Point{}, draw.Src)
+		}
+		if joined == nil {
+			joined = &image.RGBA64{Pix: bytes.Repeat([]byte{0xff}, 4*len(plane.Pix)), Stride: 4 * plane.Stride, Rect: plane.Rect}
+		}
+		for i := 0; i < len(plane.Pix); i += 2 {
+			joined.Pix[4*i+2*channel], joined.Pix[4*i+2*channel+1] = plane.Pix[i], plane.Pix[i+1]
+		}
+	}
+	return joined, nil
 }

@@ -31,30 +31,49 @@ var (
 )
 
 // File returns a TIFF file that holds this page alone, compressed as it was.
-func (p TIFFPage) File() ([]byte, error) {
-	d := p.directory
+func (p TIFFPage) File() ([]byte, error) { return p.directory.rebuild(nil) }
+
+// rebuild returns a file of one directory, in which some tags have other numbers.
+// A tag that is changed to none is left out.
+func (d tiffDirectory) rebuild(changed map[uint16][]int) ([]byte, error) {
+	numbers := func(tag uint16) []int {
+		if values, ok := changed[tag]; ok {
+			return values
+		}
+		return d.numbers(tag)
+	}
 	file := slices.Clone(d.file[:tiffHeaderLength])
 	var entries []byte
+	// Tags may all point at the same bytes, so the new file is kept to twice the old.
 	for entry := range slices.Chunk(d.entries, tiffEntryLength) {
 		tag, kind := d.order.Uint16(entry), d.order.Uint16(entry[2:])
 		value, whole := d.value(entry)
+		values, isChanged := changed[tag]
 		if lengthTag, ok := tiffBlockTags[tag]; ok {
-			starts, lengths := d.numbers(tag), d.numbers(lengthTag)
+			starts, lengths := numbers(tag), numbers(lengthTag)
 			if len(starts) != len(lengths) {
 				return nil, errPageCutShort
 			}
-			kind, value = tiffLong, nil
+			values, isChanged = nil, true
 			for i, start := range starts {
-				if start+lengths[i] > len(d.file) || len(file) > len(d.file) {
+				if start+lengths[i] > len(d.file) || len(file) > 2*len(d.file) {
 					return nil, errPageCutShort
 				}
-				value = d.order.AppendUint32(value, uint32(len(file)))
+				values = append(values, len(file))
 				file = append(file, d.file[start:start+lengths[i]]...)
 			}
-		} else if !whole || len(file) > len(d.file) || slices.Contains(tiffLinkTags, tag) {
+		}
+		if isChanged {
+			kind, value, whole = tiffLong, nil, len(values) > 0
+			for _, v := range values {
+				value = d.order.AppendUint32(value, uint32(v))
+			}
+		}
+		if !whole || len(file) > 2*len(d.file) || slices.Contains(tiffLinkTags, tag) {
 			continue
 		}
-		entries = append(d.order.AppendUint16(d.order.AppendUint16(entries, tag), kind), entry[4:8]...)
+		entries = d.order.AppendUint16(d.order.AppendUint16(entries, tag), kind)
+		entries = d.order.AppendUint32(entries, uint32(len(value)/tiffTypeSizes[kind]))
 		if len(value) <= 4 {
 			entries = append(append(entries, value...), make([]byte, 4-len(value))...)
 		} else {

@@ -2,6 +2,7 @@ package imagefile
 
 import (
 	"bytes"
+	"encoding/binary"
 	"image"
 	"image/color"
 
@@ -91,40 +92,62 @@ func upsample(pix []uint8, stride int, r image.Rectangle, step image.Point) rast
 	w := min((r.Max.X+step.X-1)/step.X-r.Min.X/step.X, stride)
 	h := (r.Max.Y+step.Y-1)/step.Y - r.Min.Y/step.Y
 	w, h = max(w, 1), max(h, 1)
-	// blend is four times a row's chroma, with the edge samples repeated.
-	blend, wide := make([]uint16, w+2), make([]uint8, w*step.X)
+	// near and far hold a row of samples each, with the edge samples repeated.
+	groups := (w + lanes - 1) / lanes
+	near, far, wide := make([]uint8, lanes*groups+2), make([]uint8, lanes*groups+2), make([]uint8, lanes*groups*step.X)
+	load := func(dst []uint8, y int) {
+		copy(dst[1:], pix[min(max(y, 0), h-1)*stride:][:w])
+		dst[0], dst[w+1] = dst[1], dst[w]
+	}
 	for y := range out.H {
-		near := min((y+phase.Y)/step.Y, h-1)
-		far := near
-		if step.Y == 2 {
-			far = min(max(near+(y+phase.Y)%2*2-1, 0), h-1)
+		row := (y + phase.Y) / step.Y
+		load(near, row)
+		load(far, row+(step.Y-1)*((y+phase.Y)%2*2-1))
+		if step.X == 2 {
+			double(wide, near, far)
+		} else {
+			widen(wide, near, far, step.X)
 		}
-		nearRow, farRow, inner := pix[near*stride:][:w], pix[far*stride:][:w], blend[1:][:w]
-		for x := range inner {
-			inner[x] = 3*uint16(nearRow[x]) + uint16(farRow[x])
-		}
-		blend[0], blend[w+1] = blend[1], blend[w]
-		widen(wide, blend, step.X)
 		copy(out.Row(y), wide[phase.X:])
 	}
 	return out
 }
 
-// widen makes step pixels of each inner sample of blend.
-func widen(dst []uint8, blend []uint16, step int) {
-	left, centres, right := blend[:len(blend)-2], blend[1:], blend[2:]
+// widen makes step pixels of each inner sample, from 3/4 of near and 1/4 of far.
+func widen(dst, near, far []uint8, step int) {
+	blend := func(x int) int { return 3*int(near[x]) + int(far[x]) }
 	for i := range step {
 		// The pixel lies offset/8 of a sample from that sample's centre.
-		offset := (8*i+4)/step - 4
-		side := right
+		offset, side := (8*i+4)/step-4, 1
 		if offset < 0 {
-			side, offset = left, -offset
+			offset, side = -offset, -1
 		}
-		// Ties round up and down in turn, so that they add no tint.
-		centreWeight, sideWeight, half := uint16(8-offset), uint16(offset), uint16(16-i%2)
-		for x := range left {
-			dst[x*step+i] = uint8((centreWeight*centres[x] + sideWeight*side[x] + half) >> 5)
+		for x := range len(near) - 2 {
+			// Ties round up and down in turn, so that they add no tint.
+			dst[x*step+i] = uint8(((8-offset)*blend(x+1) + offset*blend(x+1+side) + 16 - i%2) >> 5)
 		}
+	}
+}
+
+// lanes is how many samples double works on at once, in 16 bits each of one word.
+const lanes = 4
+
+// double is widen for a step of 2, which nearly every photo has.
+func double(dst, near, far []uint8) {
+	const ones, lowBytes = 0x0001000100010001, 0x00ff00ff00ff00ff
+	spread := func(samples []uint8) uint64 {
+		v := uint64(binary.LittleEndian.Uint32(samples))
+		v = (v | v<<16) & 0x0000ffff0000ffff
+		return (v | v<<8) & lowBytes
+	}
+	before := 3*uint64(near[0]) + uint64(far[0])
+	for x := 1; x+lanes < len(near); x += lanes {
+		n, f := (*[lanes + 1]uint8)(near[x:]), (*[lanes + 1]uint8)(far[x:])
+		centre, after := 3*spread(n[:])+spread(f[:]), 3*uint64(n[lanes])+uint64(f[lanes])
+		left, right := centre<<16|before, centre>>16|after<<48
+		even, odd := (3*centre+left+8*ones)>>4&lowBytes, (3*centre+right+7*ones)>>4&lowBytes
+		binary.LittleEndian.PutUint64(dst[2*(x-1):], even|odd<<8)
+		before = centre >> 48
 	}
 }
 

@@ -22,6 +22,7 @@ convert colour.png -strip -depth 16 -evaluate RightShift 4 PNG48:exact/colour-12
 convert colour.png -compress LZW exact/colour-lzw.tif
 convert colour.png -compress Zip -depth 16 -define tiff:endian=msb exact/colour-16bit.tif
 convert colour.png -define tiff:tile-geometry=16x16 -compress Zip exact/colour-tiled.tif
+convert colour.png -interlace Plane -compress Zip -define tiff:rows-per-strip=8 exact/colour-planar.tif
 convert colour.png -rotate -90 -orient RightTop -compress Zip exact/colour-turned.tif
 convert colour.png grey.png few.png -compress Zip -define tiff:rows-per-strip=8 exact/colour-3frames.tif
 convert colour.png exact/colour-plain.bmp
