@@ -50,7 +50,7 @@ func paper() (file, photo []byte) {
 		stream("/Subtype/Image/Width 2/Height 1/ImageMask true", "\x80"),
 		stream(picture+"/ColorSpace/DeviceGray/Filter/JPXDecode", "\xff\x4f\xff\x51"),
 		stream("/Subtype/Form/Resources<</XObject<</Pasted 13 0 R>>>>", "/Pasted Do"),
-		stream(picture+"/ColorSpace/DeviceGray/Filter/ASCIIHexDecode", "6162>"),
+		stream(picture+"/ColorSpace[/Separation/Black/DeviceGray 1 0 R]/Filter/ASCIIHexDecode", "00ff>"),
 	), compressed.Bytes()
 }
 
@@ -70,7 +70,7 @@ func TestImagesOfAPDF(t *testing.T) {
 	if got, err := parts[0].Read(t.Context()); !bytes.Equal(got, photo) {
 		t.Error("the JPEG is not as it was:", err)
 	}
-	for i, want := range map[int]string{1: "JPEG 2000", 2: "[{[10 40] 2 1} {[20 50] 2 1} {[30 60] 2 1}]", 3: "[{[97 98] 2 1}]"} {
+	for i, want := range map[int]string{1: "JPEG 2000", 2: "[{[10 40] 2 1} {[20 50] 2 1} {[30 60] 2 1}]", 3: "[{[255 0] 2 1}]"} {
 		data, err := parts[i].Read(t.Context())
 		if err != nil {
 			t.Fatal(err)

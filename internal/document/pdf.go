@@ -183,12 +183,8 @@ func (d *pdf) read(ctx context.Context, ref types.IndirectRef) (data []byte, err
 	if stream.HasSoleFilterNamed(filter.DCT) {
 		return stream.Raw, nil
 	}
-	// pdfcpu renders no image whose samples are merely written as text.
-	if stream.HasSoleFilterNamed(filter.ASCIIHex) || stream.HasSoleFilterNamed(filter.ASCII85) {
-		if err := d.file.DecodeStream(stream); err != nil {
-			return nil, err
-		}
-		stream.Raw, stream.FilterPipeline = stream.Content, nil
+	if err := d.simplify(stream); err != nil {
+		return nil, err
 	}
 	picture, err := pdfcpu.ExtractImage(ctx, d.file, stream, false, "", ref.ObjectNumber.Value(), false)
 	switch {
@@ -200,6 +196,29 @@ func (d *pdf) read(ctx context.Context, ref types.IndirectRef) (data []byte, err
 		return nil, fmt.Errorf("%w: JBIG2 is not read", imagefile.ErrUnsupported)
 	}
 	return io.ReadAll(picture)
+}
+
+// simplify restates the kinds of image that pdfcpu refuses or renders as negatives.
+func (d *pdf) simplify(stream *types.StreamDict) error {
+	if space, _ := d.file.DereferenceArray(stream.Dict["ColorSpace"]); len(space) > 0 {
+		if ink := space[0] == types.Name(model.SeparationCS); ink || space[0] == types.Name(model.CalGrayCS) {
+			stream.Dict = maps.Clone(stream.Dict)
+			stream.Dict["ColorSpace"] = types.Name(model.DeviceGrayCS)
+			if ink && stream.Dict["Decode"] == nil {
+				stream.Dict["Decode"] = types.NewNumberArray(1, 0)
+			} else if ink {
+				// An ink whose levels are turned round is as good as grey.
+				delete(stream.Dict, "Decode")
+			}
+		}
+	}
+	if stream.HasSoleFilterNamed(filter.ASCIIHex) || stream.HasSoleFilterNamed(filter.ASCII85) {
+		if err := d.file.DecodeStream(stream); err != nil {
+			return err
+		}
+		stream.Raw, stream.FilterPipeline = stream.Content, nil
+	}
+	return nil
 }
 
 // explain, when deferred, turns pdfcpu's error or panic into one of imagefile's.
