@@ -42,27 +42,29 @@ func Filtered(src Floats, weights []float32) Floats {
 // the pixels at the border. dst has the size of src and does not overlap it.
 func Filter(dst, src Floats, across, down []float32) {
 	eachStrip(src.W, src.H, func(from, to int) {
-		rows := newRowFilter(src, across, down)
+		rows := NewRowFilter(src, across, down)
 		for y := from; y < to; y++ {
-			rows.filter(dst.Row(y), y)
+			rows.Row(dst.Row(y), y)
 		}
 	})
 }
 
-// rowFilter makes the rows of a filtered plane one at a time. Filtering down
+// RowFilter makes the rows of a filtered plane one at a time. Filtering down
 // first means that nothing but one row is held in between.
-type rowFilter struct {
+type RowFilter struct {
 	src                  Floats
 	across, down, folded []float32
 	padded               []float32
 }
 
-func newRowFilter(src Floats, across, down []float32) rowFilter {
+// NewRowFilter returns a filter of src with the weights that Filter takes.
+func NewRowFilter(src Floats, across, down []float32) RowFilter {
 	buffer := make([]float32, len(down)+src.W+len(across)-1)
-	return rowFilter{src, across, down, buffer[:len(down)], buffer[len(down):]}
+	return RowFilter{src, across, down, buffer[:len(down)], buffer[len(down):]}
 }
 
-func (f rowFilter) filter(dst []float32, y int) {
+// Row fills dst with row y of the filtered plane.
+func (f RowFilter) Row(dst []float32, y int) {
 	if len(dst) == 0 {
 		return
 	}
@@ -91,9 +93,9 @@ var binomial = []float32{1. / 16, 4. / 16, 6. / 16, 4. / 16, 1. / 16}
 func Halve(src Floats) Floats {
 	dst := New[float32]((src.W+1)/2, (src.H+1)/2)
 	eachStrip(2*src.W, dst.H, func(from, to int) {
-		rows, full := newRowFilter(src, binomial, binomial), make([]float32, src.W)
+		rows, full := NewRowFilter(src, binomial, binomial), make([]float32, src.W)
 		for y := from; y < to; y++ {
-			rows.filter(full, 2*y)
+			rows.Row(full, 2*y)
 			simd.Evens(dst.Row(y), full)
 		}
 	})

@@ -116,6 +116,9 @@ func Evens(dst, src []float32) {
 	}
 }
 
+// sampleBatch is the most points that sampleAVX2 has room for.
+const sampleBatch = 384
+
 // Sample sets dst[i] to the plane src, of w × h pixels, interpolated bilinearly
 // at (m[0]·us[i] + m[1]·vs[i] + m[2], m[3]·us[i] + m[4]·vs[i] + m[5]). A point
 // outside takes the value of the nearest one inside.
@@ -127,9 +130,9 @@ func Sample(dst, src []float32, w, h int, us, vs []float32, m *[6]float32) {
 	if min(w, h) >= 2 && max(w, h) < 1<<24 {
 		n = wholeVectors(len(dst))
 	}
-	if n > 0 {
-		k := [10]float32{m[0], m[1], m[2], m[3], m[4], m[5], right, bottom, right - 1, bottom - 1}
-		sampleAVX2(dst[:n], src, us, vs, int32(w), &k)
+	k := [10]float32{m[0], m[1], m[2], m[3], m[4], m[5], right, bottom, right - 1, bottom - 1}
+	for i := 0; i < n; i += sampleBatch {
+		sampleAVX2(dst[i:min(i+sampleBatch, n)], src, us[i:], vs[i:], int32(w), &k)
 	}
 	for i := n; i < len(dst); i++ {
 		x := clampTo(m[2]+m[0]*us[i]+m[1]*vs[i], right)

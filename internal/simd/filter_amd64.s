@@ -229,93 +229,110 @@ done:
 
 // func sampleAVX2(dst []float32, src []float32, us []float32, vs []float32, width int32, k *[10]float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·sampleAVX2(SB), NOSPLIT, $32-112
+TEXT ·sampleAVX2(SB), $4640-112
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	MOVQ         us_base+48(FP), DX
 	MOVQ         vs_base+72(FP), BX
+	MOVQ         dst_len+8(FP), DI
+	LEAQ         31(SP), SI
+	ANDQ         $-32, SI
 	VBROADCASTSS width+96(FP), Y0
-	MOVL         width+96(FP), SI
-	LEAQ         (CX)(SI*4), SI
-	MOVQ         k+104(FP), DI
-	VXORPS       Y1, Y1, Y1
-	MOVQ         dst_len+8(FP), R8
-	XORQ         R9, R9
+	MOVQ         k+104(FP), R8
+	VBROADCASTSS (R8), Y1
+	VBROADCASTSS 4(R8), Y2
+	VBROADCASTSS 8(R8), Y3
+	VBROADCASTSS 12(R8), Y4
+	VBROADCASTSS 16(R8), Y5
+	VBROADCASTSS 20(R8), Y6
+	VBROADCASTSS 24(R8), Y7
+	VBROADCASTSS 28(R8), Y8
+	VBROADCASTSS 32(R8), Y9
+	VBROADCASTSS 36(R8), Y10
+	VXORPS       Y11, Y11, Y11
+	XORQ         R8, R8
 
-next:
-	CMPQ         R9, R8
-	JGE          done
-	VBROADCASTSS 8(DI), Y3
-	VBROADCASTSS (DI), Y2
-	VFMADD231PS  (DX)(R9*4), Y2, Y3
-	VBROADCASTSS 4(DI), Y2
-	VFMADD231PS  (BX)(R9*4), Y2, Y3
-	VMAXPS       Y1, Y3, Y3
-	VBROADCASTSS 24(DI), Y2
-	VMINPS       Y2, Y3, Y3
-	VROUNDPS     $0x09, Y3, Y2
-	VBROADCASTSS 32(DI), Y4
-	VMINPS       Y4, Y2, Y2
-	VSUBPS       Y2, Y3, Y3
-	VCVTTPS2DQ   Y2, Y2
-	VBROADCASTSS 20(DI), Y9
-	VBROADCASTSS 12(DI), Y4
-	VFMADD231PS  (DX)(R9*4), Y4, Y9
-	VBROADCASTSS 16(DI), Y4
-	VFMADD231PS  (BX)(R9*4), Y4, Y9
-	VMAXPS       Y1, Y9, Y9
-	VBROADCASTSS 28(DI), Y4
-	VMINPS       Y4, Y9, Y9
-	VROUNDPS     $0x09, Y9, Y4
-	VBROADCASTSS 36(DI), Y10
-	VMINPS       Y10, Y4, Y4
-	VSUBPS       Y4, Y9, Y9
-	VCVTTPS2DQ   Y4, Y4
-	VPMULLD      Y0, Y4, Y4
-	VPADDD       Y2, Y4, Y4
-	VMOVDQU      Y4, (SP)
-	MOVL         (SP), R10
-	MOVL         4(SP), R11
-	VMOVQ        (CX)(R10*4), X5
-	VMOVHPS      (CX)(R11*4), X5, X5
-	VMOVQ        (SI)(R10*4), X6
-	VMOVHPS      (SI)(R11*4), X6, X6
-	MOVL         8(SP), R10
-	MOVL         12(SP), R11
-	VMOVQ        (CX)(R10*4), X7
-	VMOVHPS      (CX)(R11*4), X7, X7
-	VMOVQ        (SI)(R10*4), X8
-	VMOVHPS      (SI)(R11*4), X8, X8
-	MOVL         16(SP), R10
-	MOVL         20(SP), R11
-	VMOVQ        (CX)(R10*4), X2
-	VMOVHPS      (CX)(R11*4), X2, X2
-	VMOVQ        (SI)(R10*4), X4
-	VMOVHPS      (SI)(R11*4), X4, X4
-	MOVL         24(SP), R10
-	MOVL         28(SP), R11
-	VMOVQ        (CX)(R10*4), X10
-	VMOVHPS      (CX)(R11*4), X10, X10
-	VMOVQ        (SI)(R10*4), X11
-	VMOVHPS      (SI)(R11*4), X11, X11
-	VINSERTF128  $0x01, X2, Y5, Y5
-	VINSERTF128  $0x01, X10, Y7, Y7
-	VSHUFPS      $0x88, Y7, Y5, Y2
-	VSHUFPS      $0xdd, Y7, Y5, Y10
-	VSUBPS       Y2, Y10, Y10
-	VFMADD231PS  Y10, Y3, Y2
-	VINSERTF128  $0x01, X4, Y6, Y6
-	VINSERTF128  $0x01, X11, Y8, Y8
-	VSHUFPS      $0x88, Y8, Y6, Y4
-	VSHUFPS      $0xdd, Y8, Y6, Y11
-	VSUBPS       Y4, Y11, Y11
-	VFMADD231PS  Y11, Y3, Y4
-	VSUBPS       Y2, Y4, Y4
-	VFMADD231PS  Y4, Y9, Y2
-	VMOVUPS      Y2, (AX)(R9*4)
-	ADDQ         $0x08, R9
-	JMP          next
+locate:
+	VMOVAPS     Y3, Y13
+	VFMADD231PS (DX)(R8*4), Y1, Y13
+	VFMADD231PS (BX)(R8*4), Y2, Y13
+	VMAXPS      Y11, Y13, Y13
+	VMINPS      Y9, Y13, Y12
+	VMINPS      Y7, Y13, Y13
+	VROUNDPS    $0x09, Y12, Y12
+	VSUBPS      Y12, Y13, Y13
+	VMOVAPS     Y13, 1536(SI)(R8*4)
+	VCVTTPS2DQ  Y12, Y12
+	VMOVAPS     Y6, Y14
+	VFMADD231PS (DX)(R8*4), Y4, Y14
+	VFMADD231PS (BX)(R8*4), Y5, Y14
+	VMAXPS      Y11, Y14, Y14
+	VMINPS      Y10, Y14, Y13
+	VMINPS      Y8, Y14, Y14
+	VROUNDPS    $0x09, Y13, Y13
+	VSUBPS      Y13, Y14, Y14
+	VMOVAPS     Y14, 3072(SI)(R8*4)
+	VCVTTPS2DQ  Y13, Y13
+	VPMULLD     Y0, Y13, Y13
+	VPADDD      Y12, Y13, Y13
+	VMOVDQA     Y13, (SI)(R8*4)
+	ADDQ        $0x08, R8
+	CMPQ        R8, DI
+	JL          locate
+	MOVL        width+96(FP), DX
+	LEAQ        (CX)(DX*4), DX
+	XORQ        R8, R8
 
-done:
+read:
+	MOVL         (SI)(R8*4), BX
+	VBROADCASTSD (CX)(BX*4), Y0
+	VBROADCASTSD (DX)(BX*4), Y1
+	MOVL         4(SI)(R8*4), BX
+	VBROADCASTSD (CX)(BX*4), Y2
+	VBLENDPD     $0x02, Y2, Y0, Y0
+	VBROADCASTSD (DX)(BX*4), Y2
+	VBLENDPD     $0x02, Y2, Y1, Y1
+	MOVL         16(SI)(R8*4), BX
+	VBROADCASTSD (CX)(BX*4), Y2
+	VBLENDPD     $0x04, Y2, Y0, Y0
+	VBROADCASTSD (DX)(BX*4), Y2
+	VBLENDPD     $0x04, Y2, Y1, Y1
+	MOVL         20(SI)(R8*4), BX
+	VBROADCASTSD (CX)(BX*4), Y2
+	VBLENDPD     $0x08, Y2, Y0, Y0
+	VBROADCASTSD (DX)(BX*4), Y2
+	VBLENDPD     $0x08, Y2, Y1, Y1
+	MOVL         8(SI)(R8*4), BX
+	VBROADCASTSD (CX)(BX*4), Y2
+	VBROADCASTSD (DX)(BX*4), Y3
+	MOVL         12(SI)(R8*4), BX
+	VBROADCASTSD (CX)(BX*4), Y4
+	VBLENDPD     $0x02, Y4, Y2, Y2
+	VBROADCASTSD (DX)(BX*4), Y4
+	VBLENDPD     $0x02, Y4, Y3, Y3
+	MOVL         24(SI)(R8*4), BX
+	VBROADCASTSD (CX)(BX*4), Y4
+	VBLENDPD     $0x04, Y4, Y2, Y2
+	VBROADCASTSD (DX)(BX*4), Y4
+	VBLENDPD     $0x04, Y4, Y3, Y3
+	MOVL         28(SI)(R8*4), BX
+	VBROADCASTSD (CX)(BX*4), Y4
+	VBLENDPD     $0x08, Y4, Y2, Y2
+	VBROADCASTSD (DX)(BX*4), Y4
+	VBLENDPD     $0x08, Y4, Y3, Y3
+	VSHUFPS      $0x88, Y2, Y0, Y4
+	VSHUFPS      $0xdd, Y2, Y0, Y0
+	VSUBPS       Y4, Y0, Y0
+	VFMADD231PS  1536(SI)(R8*4), Y0, Y4
+	VSHUFPS      $0x88, Y3, Y1, Y0
+	VSHUFPS      $0xdd, Y3, Y1, Y1
+	VSUBPS       Y0, Y1, Y1
+	VFMADD231PS  1536(SI)(R8*4), Y1, Y0
+	VSUBPS       Y4, Y0, Y0
+	VFMADD231PS  3072(SI)(R8*4), Y0, Y4
+	VMOVUPS      Y4, (AX)(R8*4)
+	ADDQ         $0x08, R8
+	CMPQ         R8, DI
+	JL           read
 	VZEROUPPER
 	RET

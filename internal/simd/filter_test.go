@@ -55,7 +55,7 @@ func TestFilterKernelsFollowTheirFormulas(t *testing.T) {
 func TestSampleIsASumOfTents(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(2, 2))
-		for n := range 60 {
+		for n := 0; n < 1000; n += 1 + n/8 {
 			w, h := 1+rng.IntN(9), 1+rng.IntN(9)
 			src, us, vs, dst := randomLevels(rng, w*h), randomLevels(rng, n), randomLevels(rng, n), make([]float32, n)
 			m := [6]float32{0.03, 0.02, -2, -0.02, 0.04, 3}
@@ -73,4 +73,12 @@ func TestSampleIsASumOfTents(t *testing.T) {
 			wantEach(t, "Sample at NaN", dst, 0, func(int) float64 { return float64(src[0]) })
 		}
 	})
+}
+
+func BenchmarkSample(b *testing.B) {
+	rng := rand.New(rand.NewPCG(2, 2))
+	src, us, vs, dst := randomLevels(rng, 400*400), randomLevels(rng, 320), randomLevels(rng, 320), make([]float32, 320)
+	for b.Loop() {
+		Sample(dst, src, 400, 400, us, vs, &[6]float32{0.1, 0, 50, 0, 0.1, 50})
+	}
 }

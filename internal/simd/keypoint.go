@@ -111,3 +111,16 @@ func byteDistance(a, b []uint8) (sum int32) {
 	}
 	return sum
 }
+
+// Below returns a word whose bit i, for i < n, says that values[i] is below bound or bounds[i].
+func Below(values, bounds *[64]int32, n int, bound int32) (marks uint64) {
+	if useAVX2 && n > 0 && n <= 64 {
+		return belowAVX2(values, bounds, (n+7)&^7, bound) & (1<<n - 1)
+	}
+	for i, v := range values[:n] {
+		if v < max(bound, bounds[i]) {
+			marks |= 1 << i
+		}
+	}
+	return marks
+}

@@ -15,3 +15,6 @@ func spreadAVX2(dst []float32, length []float32, turn []float32)
 
 //go:noescape
 func byteDistancesAVX2(dst []int32, query []uint8, rows []uint8)
+
+//go:noescape
+func belowAVX2(values *[64]int32, bounds *[64]int32, n int, bound int32) uint64

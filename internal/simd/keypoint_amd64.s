@@ -275,3 +275,26 @@ column:
 done:
 	VZEROUPPER
 	RET
+
+// func belowAVX2(values *[64]int32, bounds *[64]int32, n int, bound int32) uint64
+// Requires: AVX, AVX2
+TEXT ·belowAVX2(SB), NOSPLIT, $0-40
+	MOVQ         values+0(FP), AX
+	MOVQ         bounds+8(FP), CX
+	MOVQ         n+16(FP), DX
+	MOVL         bound+24(FP), BX
+	VMOVD        BX, X0
+	VPBROADCASTD X0, Y0
+	XORQ         BX, BX
+
+next:
+	VPMAXSD   -32(CX)(DX*4), Y0, Y1
+	VPCMPGTD  -32(AX)(DX*4), Y1, Y1
+	VMOVMSKPS Y1, SI
+	SHLQ      $0x08, BX
+	ORQ       SI, BX
+	SUBQ      $0x08, DX
+	JG        next
+	MOVQ      BX, ret+32(FP)
+	VZEROUPPER
+	RET

@@ -19,3 +19,7 @@ func spreadAVX2(dst []float32, length []float32, turn []float32) {
 func byteDistancesAVX2(dst []int32, query []uint8, rows []uint8) {
 	panic("simd: no assembly")
 }
+
+func belowAVX2(values *[64]int32, bounds *[64]int32, n int, bound int32) uint64 {
+	panic("simd: no assembly")
+}

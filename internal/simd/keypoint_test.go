@@ -72,3 +72,22 @@ func TestByteDistancesSumAbsoluteDifferences(t *testing.T) {
 		}
 	})
 }
+
+func TestBelowMarksWhatIsUnderEitherBound(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		rng := rand.New(rand.NewPCG(6, 6))
+		for n := range 65 {
+			var values, bounds [64]int32
+			var want uint64
+			for i := range values {
+				values[i], bounds[i] = rng.Int32N(9), rng.Int32N(9)
+				if i < n && (values[i] < 3 || values[i] < bounds[i]) {
+					want |= 1 << i
+				}
+			}
+			if got := Below(&values, &bounds, n, 3); got != want {
+				t.Fatalf("%d values: got %b, want %b", n, got, want)
+			}
+		}
+	})
+}

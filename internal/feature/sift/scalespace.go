@@ -65,6 +65,7 @@ func (s *scaleSpace) halveInto(next raster.Floats, tile image.Rectangle, origin 
 type blob struct {
 	x, y, sigma float64
 	level       int
+	contrast float32
 }
 
 // blobs yields the extrema within tile. The differences of Gaussians are held
@@ -112,5 +113,5 @@ func (s *scaleSpace) locate(x, y, level int) (blob, bool) {
 	gx, gy := (right-left)/2, (down-up)/2
 	dx, dy := float64((xy*gy-yy*gx)/det), float64((xy*gx-xx*gy)/det)
 	ds := float64((finer - coarser) / (2 * (finer + coarser - 2*centre)))
-	return blob{float64(x) + dx, float64(y) + dy, sigmaAt(float64(level) + ds), level}, dx*dx+dy*dy < 2
+	return blob{float64(x) + dx, float64(y) + dy, sigmaAt(float64(level) + ds), level, centre}, dx*dx+dy*dy < 2
 }

@@ -3,6 +3,8 @@ package sift
 import (
 	"context"
 	"image"
+	"math"
+	"slices"
 	"sync"
 
 	"github.com/pentimento/pentimento/internal/parallel"
@@ -37,6 +39,9 @@ type Options struct {
 	// Enlarge resamples the image by this factor first, for still finer keypoints.
 	// Up to 1 it does nothing.
 	Enlarge float64
+	// Density, unless 0, is the most blobs for each pixel of an octave. Where a tile
+	// has more, the faintest are left out.
+	Density float64
 }
 
 // Extract returns the features of a plane of luminance. If ctx ends, it returns
@@ -53,7 +58,7 @@ func Extract(ctx context.Context, luma raster.Floats, opts Options) Features {
 	var parts []Features
 	for min(luma.W, luma.H) >= smallestOctave {
 		o := octave{
-			base: luma, blur: blur, toImage: toImage, contrast: opts.Contrast,
+			base: luma, blur: blur, toImage: toImage, opts: opts,
 			next: raster.New[float32]((luma.W+1)/2, (luma.H+1)/2),
 		}
 		tiles := raster.Tiles(luma.Bounds(), tileSide)
@@ -86,6 +91,8 @@ const (
 	cameraBlur = 0.5
 	// smallestOctave is the side below which no descriptor fits.
 	smallestOctave = 16
+	// leastBlobs are kept in a tile whatever the density.
+	leastBlobs = 100
 	tileSide       = 384
 	// tileMargin covers the reach of the blurs and of most of the widest descriptor.
 	tileMargin = 18
@@ -96,7 +103,7 @@ type octave struct {
 	base     raster.Floats
 	blur     float64
 	toImage  raster.Affine
-	contrast float32
+	opts Options
 	// next receives the base of the following octave.
 	next raster.Floats
 }
@@ -105,6 +112,7 @@ type octave struct {
 type workspace struct {
 	space     scaleSpace
 	describer describer
+	blobs []blob
 	found     Features
 }
 
@@ -117,7 +125,11 @@ func (o octave) extract(tile image.Rectangle) Features {
 	w.space.build(o.base, window, o.blur)
 	w.space.halveInto(o.next, tile, window.Min)
 	w.found = Features{w.found.Points[:0], w.found.Descriptors[:0]}
-	for b := range w.space.blobs(tile.Sub(window.Min), o.contrast) {
+	w.blobs = slices.AppendSeq(w.blobs[:0], w.space.blobs(tile.Sub(window.Min), o.opts.Contrast))
+	if o.opts.Density > 0 {
+		w.blobs = strongest(w.blobs, max(int(o.opts.Density*float64(tile.Dx()*tile.Dy())), leastBlobs))
+	}
+	for _, b := range w.blobs {
 		level := w.space.blurs[b.level]
 		x, y := o.toImage.Apply(b.x+float64(window.Min.X), b.y+float64(window.Min.Y))
 		for _, angle := range w.describer.directions(level, b) {
@@ -126,4 +138,22 @@ func (o octave) extract(tile image.Rectangle) Features {
 		}
 	}
 	return joined([]Features{w.found})
+}
+
+// strongest keeps about count of the blobs, in their order.
+func strongest(blobs []blob, count int) []blob {
+	if len(blobs) <= count {
+		return blobs
+	}
+	// The high bits of a float are its logarithm, here in sixteenths of an octave.
+	rank := func(b blob) uint32 { return math.Float32bits(b.contrast) >> 19 & 4095 }
+	var counts [4096]int32
+	for _, b := range blobs {
+		counts[rank(b)]++
+	}
+	least := uint32(len(counts))
+	for ; count > 0; count -= int(counts[least]) {
+		least--
+	}
+	return slices.DeleteFunc(blobs, func(b blob) bool { return rank(b) < least })
 }

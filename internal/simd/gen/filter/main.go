@@ -149,66 +149,90 @@ func evens() {
 	})
 }
 
-// sample loads each pixel together with its right neighbour. Plain loads are
-// faster for that than the gather instructions on most processors.
+// sampleBatch is the most points that sampleAVX2 takes; the caller knows it too.
+const sampleBatch = 384
+
+// sample first locates all points and then reads them: in one loop, the chain from a
+// coordinate to its pixel is too long for the processor to overlap. It loads each pixel
+// together with its right neighbour, which is faster than the gather instructions.
 func sample() {
-	kernel("sampleAVX2", "func(dst, src, us, vs []float32, width int32, k *[10]float32)")
+	TEXT("sampleAVX2", 0, "func(dst, src, us, vs []float32, width int32, k *[10]float32)")
+	Pragma("noescape")
 	dst, upper, us, vs := base("dst"), base("src"), base("us"), base("vs")
-	indices := AllocLocal(32)
-	width, stride, lower := broadcast("width"), GP64(), GP64()
-	Load(Param("width"), stride.As32())
-	LEAQ(at(upper, stride, 4), lower)
-	k := Load(Param("k"), GP64())
-	constant := func(index int) VecVirtual {
-		v := YMM()
-		VBROADCASTSS(Mem{Base: k, Disp: 4 * index}, v)
-		return v
+	located, n, i := GP64(), Load(Param("dst").Len(), GP64()), GP64()
+	LEAQ(AllocLocal(3*4*sampleBatch+32).Offset(31), located)
+	ANDQ(I8(-32), located)
+	index := at(located, i, 4)
+	fraction := [2]Mem{index.Offset(4 * sampleBatch), index.Offset(8 * sampleBatch)}
+
+	width, k := broadcast("width"), Load(Param("k"), GP64())
+	var constants [10]VecVirtual
+	for c := range constants {
+		constants[c] = YMM()
+		VBROADCASTSS(Mem{Base: k, Disp: 4 * c}, constants[c])
 	}
 	zero := YMM()
 	VXORPS(zero, zero, zero)
-	eachVector(func(i Register) {
-		// locate returns the pixel before a coordinate, and how far past it the coordinate is.
-		locate := func(axis int) (whole, fraction VecVirtual) {
-			whole, fraction = YMM(), constant(3*axis+2)
-			VFMADD231PS(at(us, i, 4), constant(3*axis), fraction)
-			VFMADD231PS(at(vs, i, 4), constant(3*axis+1), fraction)
-			VMAXPS(zero, fraction, fraction)
-			VMINPS(constant(6+axis), fraction, fraction)
-			VROUNDPS(Imm(9), fraction, whole)
-			VMINPS(constant(8+axis), whole, whole)
-			VSUBPS(whole, fraction, fraction)
-			VCVTTPS2DQ(whole, whole)
-			return whole, fraction
-		}
-		x, fx := locate(0)
-		y, fy := locate(1)
-		VPMULLD(width, y, y)
-		VPADDD(x, y, y)
-		VMOVDQU(y, indices)
-		var pairs [2][4]VecVirtual
-		for p := range 4 {
-			first, second := GP64(), GP64()
-			MOVL(indices.Offset(8*p), first.As32())
-			MOVL(indices.Offset(8*p+4), second.As32())
+	XORQ(i, i)
+	Label("locate")
+	whole := [2]VecVirtual{YMM(), YMM()}
+	for axis, pixel := range whole {
+		place := YMM()
+		VMOVAPS(constants[3*axis+2], place)
+		VFMADD231PS(at(us, i, 4), constants[3*axis], place)
+		VFMADD231PS(at(vs, i, 4), constants[3*axis+1], place)
+		VMAXPS(zero, place, place)
+		VMINPS(constants[8+axis], place, pixel)
+		VMINPS(constants[6+axis], place, place)
+		VROUNDPS(Imm(9), pixel, pixel)
+		VSUBPS(pixel, place, place)
+		VMOVAPS(place, fraction[axis])
+		VCVTTPS2DQ(pixel, pixel)
+	}
+	VPMULLD(width, whole[1], whole[1])
+	VPADDD(whole[0], whole[1], whole[1])
+	VMOVDQA(whole[1], index)
+	ADDQ(Imm(8), i)
+	CMPQ(i, n)
+	JL(LabelRef("locate"))
+
+	lower := GP64()
+	Load(Param("width"), lower.As32())
+	LEAQ(at(upper, lower, 4), lower)
+	XORQ(i, i)
+	Label("read")
+	var pairs [2][2]VecVirtual
+	for half := range 2 {
+		for lane, point := range []int{0, 1, 4, 5} {
+			pixel := GP64()
+			MOVL(index.Offset(4*(point+2*half)), pixel.As32())
 			for r, row := range []Register{upper, lower} {
-				pairs[r][p] = YMM()
-				VMOVQ(at(row, first, 4), pairs[r][p].AsX())
-				VMOVHPS(at(row, second, 4), pairs[r][p].AsX(), pairs[r][p].AsX())
+				pair := YMM()
+				VBROADCASTSD(at(row, pixel, 4), pair)
+				if lane == 0 {
+					pairs[r][half] = pair
+				} else {
+					VBLENDPD(Imm(1<<lane), pair, pairs[r][half], pairs[r][half])
+				}
 			}
 		}
-		blend := func(from, to, share VecVirtual) VecVirtual {
-			VSUBPS(from, to, to)
-			VFMADD231PS(to, share, from)
-			return from
-		}
-		var rows [2]VecVirtual
-		for r, p := range pairs {
-			VINSERTF128(Imm(1), p[2].AsX(), p[0], p[0])
-			VINSERTF128(Imm(1), p[3].AsX(), p[1], p[1])
-			VSHUFPS(Imm(0x88), p[1], p[0], p[2])
-			VSHUFPS(Imm(0xdd), p[1], p[0], p[3])
-			rows[r] = blend(p[2], p[3], fx)
-		}
-		VMOVUPS(blend(rows[0], rows[1], fy), at(dst, i, 4))
-	})
+	}
+	blend := func(from, to VecVirtual, share Mem) VecVirtual {
+		VSUBPS(from, to, to)
+		VFMADD231PS(share, to, from)
+		return from
+	}
+	var rows [2]VecVirtual
+	for r, p := range pairs {
+		left, right := YMM(), YMM()
+		VSHUFPS(Imm(0x88), p[1], p[0], left)
+		VSHUFPS(Imm(0xdd), p[1], p[0], right)
+		rows[r] = blend(left, right, fraction[0])
+	}
+	VMOVUPS(blend(rows[0], rows[1], fraction[1]), at(dst, i, 4))
+	ADDQ(Imm(8), i)
+	CMPQ(i, n)
+	JL(LabelRef("read"))
+	VZEROUPPER()
+	RET()
 }

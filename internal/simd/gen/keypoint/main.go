@@ -18,6 +18,7 @@ func main() {
 	polar()
 	spread()
 	byteDistances()
+	below()
 	Generate()
 }
 
@@ -194,4 +195,26 @@ func byteDistances() {
 		VPADDD(sums[0].AsX(), high, high)
 		VMOVDQU(high, Mem{Base: dst, Index: i, Scale: 4})
 	})
+}
+
+func below() {
+	TEXT("belowAVX2", NOSPLIT, "func(values, bounds *[64]int32, n int, bound int32) uint64")
+	Pragma("noescape")
+	values, bounds, i := Load(Param("values"), GP64()), Load(Param("bounds"), GP64()), Load(Param("n"), GP64())
+	bound, marks := YMM(), GP64()
+	VMOVD(Load(Param("bound"), GP32()), bound.AsX())
+	VPBROADCASTD(bound.AsX(), bound)
+	XORQ(marks, marks)
+	Label("next")
+	limit, bits := YMM(), GP64()
+	VPMAXSD(Mem{Base: bounds, Index: i, Scale: 4, Disp: -32}, bound, limit)
+	VPCMPGTD(Mem{Base: values, Index: i, Scale: 4, Disp: -32}, limit, limit)
+	VMOVMSKPS(limit, bits.As32())
+	SHLQ(Imm(8), marks)
+	ORQ(bits, marks)
+	SUBQ(Imm(8), i)
+	JG(LabelRef("next"))
+	Store(marks, ReturnIndex(0))
+	VZEROUPPER()
+	RET()
 }
