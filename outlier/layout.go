@@ -1,0 +1,138 @@
+package outlier
+
+import (
+	"image"
+	"math"
+	"slices"
+
+	"github.com/pentimento/pentimento/internal/dense"
+	"github.com/pentimento/pentimento/internal/parallel"
+	"github.com/pentimento/pentimento/internal/raster"
+	"github.com/pentimento/pentimento/internal/simd"
+)
+
+const (
+	// The layout is decided on layoutSample pictures.
+	layoutSample = 48
+	// seeds is how many pictures are tried as the first template of posed ones.
+	seeds = 3
+)
+
+// geometry is the size at which a collection is examined.
+type geometry struct{ Cols, Rows, Cell int }
+
+func (g geometry) size() image.Point { return image.Pt(g.Cols*g.Cell, g.Rows*g.Cell) }
+func (g geometry) cells() int        { return g.Cols * g.Rows }
+
+// chooseGeometry takes the working size of the picture with the median shape and area.
+func chooseGeometry(pictures []*picture) geometry {
+	var shapes, areas []float32
+	for _, p := range pictures {
+		shapes, areas = append(shapes, float32(p.y.W)/float32(p.y.H)), append(areas, float32(len(p.y.Pix)))
+	}
+	shape, area := float64(dense.Quantile(shapes, 0.5)), float64(dense.Quantile(areas, 0.5))
+	side := func(square float64) int {
+		return min(max(int(math.Round(math.Sqrt(square)/sideStep))*sideStep, shortestSide), longestSide)
+	}
+	cell := 8
+	if area <= 160*160 {
+		cell = 4
+	}
+	return geometry{side(area*shape) / cell, side(area/shape) / cell, cell}
+}
+
+// chooseLayout returns the layout, and for all but Unrelated the template's outline and
+// the usual correlation with it.
+func chooseLayout(outlines []outline, thumbs []raster.Floats) (Layout, raster.Floats, float64) {
+	still := raster.New[float32](outlines[0][0].W, outlines[0][0].H)
+	for _, o := range outlines {
+		simd.Axpy(still.Pix, 1/float32(len(outlines)), o[0].Pix)
+	}
+	still, _ = average(outlines, still, false)
+	still, _ = average(outlines, still, false)
+	stillFit := heldOutFit(outlines, still, false)
+
+	var posed raster.Floats
+	best := math.Inf(-1)
+	for _, seed := range outlines[:seeds] {
+		if candidate, fit := average(outlines[seeds:min(len(outlines), seeds+12)], centred(seed[0]), true); fit > best {
+			posed, best = candidate, fit
+		}
+	}
+	posed, _ = average(outlines, centred(posed), true)
+	posed, _ = average(outlines, posed, true)
+	posedFit := heldOutFit(outlines, posed, true)
+	switch {
+	case structure(posed) > 0.09 && posedFit > 0.8 && 1-posedFit < 0.6*(1-stillFit) && posedFit > stillFit+0.03:
+		return Posed, posed, posedFit
+	case stillFit > 0.55 || levelFit(thumbs) > 0.55:
+		return Aligned, still, stillFit
+	}
+	return Unrelated, raster.Floats{}, 0
+}
+
+// structure says how unevenly an outline's edges are spread, as a share of their
+// strength. It tells a part from a pattern, which also matches itself when turned.
+func structure(fine raster.Floats) float64 {
+	broad := raster.Blur(fine, float64(min(fine.W, fine.H))/12).Pix
+	usual := mean(broad)
+	removeMean(broad)
+	return math.Sqrt(float64(simd.Dot(broad, broad))/float64(len(broad))) / float64(usual)
+}
+
+// levelFit is the median correlation of a thumb with the mean of the others.
+func levelFit(thumbs []raster.Floats) float64 {
+	patterns, sum := make([][]float32, len(thumbs)), make([]float32, len(thumbs[0].Pix))
+	for i, thumb := range thumbs {
+		patterns[i] = slices.Clone(thumb.Pix)
+		standardise(patterns[i])
+		simd.Axpy(sum, 1, patterns[i])
+	}
+	correlations, others := make([]float32, len(thumbs)), make([]float32, len(sum))
+	for i, pattern := range patterns {
+		simd.Subtract(others, sum, pattern)
+		standardise(others)
+		correlations[i] = simd.Dot(others, pattern)
+	}
+	return float64(dense.Quantile(correlations, 0.5))
+}
+
+// average returns the mean of the outlines, each moved onto the template, and
+// their median correlation with that.
+func average(outlines []outline, fine raster.Floats, search bool) (raster.Floats, float64) {
+	t, moved := newTemplate(fine, search), make([]raster.Floats, len(outlines))
+	correlations := make([]float32, len(outlines))
+	parallel.For(len(outlines), func(i int) {
+		m := t.locate(outlines[i])
+		moved[i], correlations[i] = raster.New[float32](fine.W, fine.H), float32(m.correlation)
+		raster.Warp(moved[i], outlines[i][0], m.pose)
+	})
+	sum := raster.New[float32](fine.W, fine.H)
+	for _, plane := range moved {
+		simd.Axpy(sum.Pix, 1/float32(len(moved)), plane.Pix)
+	}
+	return sum, float64(dense.Quantile(correlations, 0.5))
+}
+
+// heldOutFit is the median correlation of half of the outlines with the mean of
+// the rest. A few unrelated ones would all resemble a mean that they are part of.
+func heldOutFit(outlines []outline, fine raster.Floats, search bool) float64 {
+	fine, _ = average(outlines[:len(outlines)/2], fine, search)
+	_, fit := average(outlines[len(outlines)/2:], fine, search)
+	return fit
+}
+
+// centred moves the strongest edges to the middle, where a turn keeps them in view.
+func centred(fine raster.Floats) raster.Floats {
+	usual := dense.Quantile(slices.Clone(fine.Pix), 0.5)
+	x, y, total := 0.0, 0.0, 1e-9
+	for i, v := range fine.Pix {
+		weight := float64(max(v-usual, 0))
+		weight *= weight
+		x, y = x+weight*(float64(i%fine.W)-float64(fine.W-1)/2), y+weight*(float64(i/fine.W)-float64(fine.H-1)/2)
+		total += weight
+	}
+	out := raster.New[float32](fine.W, fine.H)
+	raster.Warp(out, fine, raster.Shift(x/total, y/total))
+	return out
+}

@@ -1,0 +1,98 @@
+package outlier
+
+import (
+	"fmt"
+	"image"
+	"slices"
+
+	"github.com/pentimento/pentimento/internal/raster"
+)
+
+// widespread is the share of an image above which what is odd is no local defect.
+const widespread = 0.65
+
+// faults are in the order in which they explain each other: a dark image has
+// weak edges too, and a blank area is a local defect too.
+var faults = []struct {
+	test   test
+	kind   Kind
+	reason string
+}{
+	{darkTest, Dark, "much darker than the rest"},
+	{paleTest, WashedOut, "washed out: much paler than the rest"},
+	{blankTest, Blank, "partly blank"},
+	{noiseTest, Noisy, "much noisier than the rest"},
+	{blurTest, Blurred, "blurred: much less sharp than the rest"},
+}
+
+// explain says why an image was flagged. It marks a blank area in levels.
+func (m *Model) explain(r *Result, v *view, found *evidence, levels raster.Bytes) {
+	scores, threshold := m.state.Calibration.scores(found), m.Threshold()
+	for _, fault := range faults {
+		if scores[fault.test] <= threshold {
+			continue
+		}
+		r.Kind, r.Reason = fault.kind, fault.reason
+		if fault.kind == Blank {
+			blank, size := v.quality.blank, m.state.Camera.Geometry.size()
+			r.Box = rescaled(blank, size, r.Size)
+			r.Reason += fmt.Sprintf(": %.0f %% of it, %s", 100*v.quality.blankness, place(r.Box, r.Size))
+			box := rescaled(blank, size, levels.Bounds().Size())
+			raster.Region{Box: box, Mask: raster.Bytes{Pix: slices.Repeat([]uint8{1}, box.Dx()*box.Dy()), W: box.Dx(), H: box.Dy()}}.Paint(levels, 200)
+		}
+		return
+	}
+	r.Kind, r.Reason = Unlike, "unlike the rest"
+	if scores[localTest] <= threshold || scores[wholeTest] > scores[localTest] {
+		return
+	}
+	spot, share := hottest(levels)
+	if share > widespread || share == 0 {
+		return
+	}
+	r.Kind, r.Box = Defect, rescaled(spot.Box, levels.Bounds().Size(), r.Size)
+	r.Reason = fmt.Sprintf("a local defect %s, about %d × %d px around (%d, %d)", place(r.Box, r.Size),
+		r.Box.Dx(), r.Box.Dy(), (r.Box.Min.X+r.Box.Max.X)/2, (r.Box.Min.Y+r.Box.Max.Y)/2)
+}
+
+// hottest returns the hot area that holds the most heat, and the share of the map
+// that is hot at all.
+func hottest(levels raster.Bytes) (spot raster.Region, share float64) {
+	top := slices.Max(levels.Pix)
+	if top < ThresholdLevel/2 {
+		return spot, 0
+	}
+	// A strong defect warms its surroundings, so the limit rises with it.
+	limit := min(top, uint8(max(ThresholdLevel*7/8, int(top)*3/4)))
+	hot, most := raster.New[uint8](levels.W, levels.H), 0
+	for i, level := range levels.Pix {
+		if level >= limit {
+			hot.Pix[i] = 255
+			share += 1 / float64(len(hot.Pix))
+		}
+	}
+	for _, region := range raster.Components(hot, 1) {
+		heat := 0
+		for i, level := range levels.Crop(region.Box).Pix {
+			heat += int(min(region.Mask.Pix[i], 1)) * (int(level) - int(limit) + 1)
+		}
+		if heat > most {
+			spot, most = region, heat
+		}
+	}
+	return spot, share
+}
+
+// rescaled returns the pixels of a picture of size to that box covers in one of size from.
+func rescaled(box image.Rectangle, from, to image.Point) image.Rectangle {
+	return image.Rect(box.Min.X*to.X/from.X, box.Min.Y*to.Y/from.Y, (box.Max.X*to.X+from.X-1)/from.X, (box.Max.Y*to.Y+from.Y-1)/from.Y)
+}
+
+func place(box image.Rectangle, size image.Point) string {
+	third := func(from, to, length int) int { return min(3*(from+to)/(2*length), 2) }
+	return [3][3]string{
+		{"at the top left", "at the top", "at the top right"},
+		{"on the left", "in the middle", "on the right"},
+		{"at the bottom left", "at the bottom", "at the bottom right"},
+	}[third(box.Min.Y, box.Max.Y, size.Y)][third(box.Min.X, box.Max.X, size.X)]
+}

@@ -1,0 +1,242 @@
+package outlier
+
+import (
+	"context"
+	"image"
+	"math"
+
+	"github.com/pentimento/pentimento/internal/dense"
+	"github.com/pentimento/pentimento/internal/feature/filterbank"
+	"github.com/pentimento/pentimento/internal/parallel"
+	"github.com/pentimento/pentimento/internal/raster"
+	"github.com/pentimento/pentimento/internal/simd"
+)
+
+// maxGain is the largest change of light that is taken out. More is a fault.
+const maxGain = 1.35
+
+// view is a picture as the tests see it: on the template, and in the usual light.
+type view struct {
+	size image.Point // as given
+	// pose takes pixels of the view to those of the picture.
+	pose raster.Affine
+	// features has a column for each cell, and areas one for each two by two.
+	features, areas simd.Matrix
+	fisher          []float32
+	// thumb is the luminance at two pixels to a cell.
+	thumb   raster.Floats
+	quality quality
+}
+
+// camera makes views.
+type camera struct {
+	Method   Method
+	Geometry geometry
+	Layout   Layout
+	// Fit is the usual correlation of an outline with the template.
+	Fit float64
+	// Outline is the template, and Light the usual level of each pixel of a thumb.
+	// Light is 0 where that is clipped or varies too much to say how bright an image is.
+	Outline, Light raster.Floats
+	Vocabulary     *vocabulary
+
+	template *template
+	bank     *filterbank.Bank
+}
+
+// newCamera suits a camera to the pictures, and returns their views.
+func newCamera(ctx context.Context, pictures []*picture, method Method) (*camera, []*view, error) {
+	c := &camera{Method: method, Geometry: geometry{paperSide / 4, paperSide / 4, 4}, Layout: Aligned, Fit: 1}
+	if method == Auto {
+		c.learnLayout(pictures)
+	}
+	views := make([]*view, len(pictures))
+	parallel.For(len(views), func(k int) {
+		if ctx.Err() == nil {
+			views[k] = c.view(pictures[k])
+		}
+	})
+	if err := ctx.Err(); err != nil || !c.loose() {
+		return c, views, err
+	}
+	var err error
+	if c.Vocabulary, err = fitVocabulary(views); err != nil {
+		return nil, nil, err
+	}
+	parallel.For(len(views), func(k int) { views[k].fisher = c.Vocabulary.fisher(views[k].features, c.Geometry.Cols) })
+	return c, views, nil
+}
+
+func (c *camera) learnLayout(pictures []*picture) {
+	c.Geometry = chooseGeometry(pictures)
+	pictures = pictures[:min(len(pictures), layoutSample)]
+	outlines, thumbs := make([]outline, len(pictures)), make([]raster.Floats, len(pictures))
+	parallel.For(len(pictures), func(i int) {
+		y := raster.ToFloats(pictures[i].resized(c.Geometry.size()).y)
+		outlines[i], thumbs[i] = c.outline(y, raster.Halve(y)), c.thumb(y)
+	})
+	c.Layout, c.Outline, c.Fit = chooseLayout(outlines, thumbs)
+	c.prepare()
+	if c.Layout != Unrelated {
+		parallel.For(len(pictures), func(i int) { thumbs[i] = c.view(pictures[i]).thumb })
+		c.Light = usualLight(thumbs)
+	}
+}
+
+func (c *camera) prepare() {
+	c.bank = filterbank.New(c.Geometry.Cols, c.Geometry.Rows, c.Geometry.Cell)
+	if !c.Outline.Empty() {
+		c.template = newTemplate(c.Outline, c.Layout == Posed)
+	}
+	if c.Vocabulary != nil {
+		c.Vocabulary.table = c.Vocabulary.Mixture.Table()
+	}
+}
+
+// loose reports whether a place on the template says little about what is there.
+func (c *camera) loose() bool { return c.Fit < 0.85 }
+
+func (c *camera) thumb(y raster.Floats) raster.Floats {
+	if c.Geometry.Cell == 8 {
+		y = raster.Halve(y)
+	}
+	return raster.Halve(y)
+}
+
+// toPixels takes the cells of a view to its pixels.
+func (c *camera) toPixels() raster.Affine {
+	cell := float64(c.Geometry.Cell)
+	return raster.Affine{cell, 0, (cell - 1) / 2, 0, cell, (cell - 1) / 2}
+}
+
+// inView reports whether a cell lies within the picture, and not where a warp made it up.
+func (c *camera) inView(v *view, cell int) bool {
+	x, y := v.pose.Apply(c.toPixels().Apply(float64(cell%c.Geometry.Cols), float64(cell/c.Geometry.Cols)))
+	size := c.Geometry.size()
+	return x >= 0 && y >= 0 && x <= float64(size.X-1) && y <= float64(size.Y-1)
+}
+
+// unposed returns a plane of cells in the frame of the picture, and twice as fine
+// so that moving it blurs little.
+func (c *camera) unposed(v *view, cells raster.Floats) raster.Floats {
+	out := raster.New[float32](2*cells.W, 2*cells.H)
+	halves := raster.Affine{0.5, 0, -0.25, 0, 0.5, -0.25}
+	raster.Warp(out, cells, halves.Then(c.toPixels()).Then(v.pose.Inverse()).Then(c.toPixels().Inverse()))
+	return out
+}
+
+func (c *camera) outline(y, half raster.Floats) outline {
+	if c.Geometry.Cell == 4 {
+		return newOutline(y)
+	}
+	return newOutline(half)
+}
+
+func (c *camera) view(p *picture) *view {
+	if c.Method == L12DPPCA {
+		return &view{size: p.size, thumb: shrink(p.y, paperSide, paperSide)}
+	}
+	p = p.resized(c.Geometry.size())
+	y, cb, cr := raster.ToFloats(p.y), raster.ToFloats(p.cb), raster.ToFloats(p.cr)
+	half := raster.Halve(y)
+	v := &view{size: p.size, pose: raster.Shift(0, 0), quality: measureQuality(p, y, half)}
+	if c.Layout != Unrelated {
+		step := float64(c.Geometry.Cell / 2)
+		pose := raster.Scale(1/step, 1/step).Then(c.template.locate(c.outline(y, half)).pose).Then(raster.Scale(step, step))
+		v.pose = snapped(pose, y.W, y.H)
+		// Chroma pixel i lies between pixels 2i and 2i + 1.
+		toFull := raster.Affine{2, 0, 0.5, 0, 2, 0.5}
+		chroma := toFull.Then(v.pose).Then(toFull.Inverse())
+		y, cb, cr = warped(y, v.pose), warped(cb, chroma), warped(cr, chroma)
+		v.thumb = c.thumb(y)
+		if gain := c.gain(v.thumb); gain != 1 {
+			relight(y.Pix, gain)
+			relight(v.thumb.Pix, gain)
+			simd.Affine(cb.Pix, cb.Pix, gain, 128*(1-gain))
+			simd.Affine(cr.Pix, cr.Pix, gain, 128*(1-gain))
+		}
+	}
+	v.features = c.bank.Describe(y, cb, cr)
+	v.areas = c.bank.Areas(v.features)
+	if c.Vocabulary != nil {
+		v.fisher = c.Vocabulary.fisher(v.features, c.Geometry.Cols)
+	}
+	return v
+}
+
+// snapped returns a shift by whole pixels if that is nearly the pose, as it blurs nothing.
+func snapped(pose raster.Affine, w, h int) raster.Affine {
+	if math.Hypot(pose[0]-1, pose[3])*float64(max(w, h))/2 > 1.5 {
+		return pose
+	}
+	x, y := pose.Apply(float64(w)/2, float64(h)/2)
+	return raster.Shift(math.Round(x-float64(w)/2), math.Round(y-float64(h)/2))
+}
+
+func warped(p raster.Floats, pose raster.Affine) raster.Floats {
+	if pose == raster.Shift(0, 0) {
+		return p
+	}
+	out := raster.New[float32](p.W, p.H)
+	raster.Warp(out, p, pose)
+	return out
+}
+
+// clipped is the level above which a pixel may have been brighter than it shows.
+const clipped = 245
+
+// usualLight returns the median thumb at the steadiest half of the pixels.
+func usualLight(thumbs []raster.Floats) raster.Floats {
+	light := raster.New[float32](thumbs[0].W, thumbs[0].H)
+	steadiness, levels := make([]float32, len(light.Pix)), make([]float32, len(thumbs))
+	var usable []float32
+	for i := range light.Pix {
+		for k, thumb := range thumbs {
+			levels[k] = thumb.Pix[i]
+		}
+		light.Pix[i] = dense.Quantile(levels, 0.5)
+		if low, high := dense.Quantile(levels, 0.2), dense.Quantile(levels, 0.8); high < clipped {
+			steadiness[i] = light.Pix[i] / (high - low + 8)
+			usable = append(usable, steadiness[i])
+		}
+	}
+	limit := float32(1)
+	if len(usable) > 0 {
+		limit = max(limit, dense.Quantile(usable, 0.7))
+	}
+	for i, s := range steadiness {
+		if s < limit {
+			light.Pix[i] = 0
+		}
+	}
+	return light
+}
+
+// gain returns the factor that brings a thumb to the usual light.
+func (c *camera) gain(thumb raster.Floats) float32 {
+	ratios := make([]float32, 0, len(c.Light.Pix)/2)
+	for i, usual := range c.Light.Pix {
+		if usual > 0 {
+			ratios = append(ratios, usual/max(thumb.Pix[i], 1))
+		}
+	}
+	if len(ratios) <= len(c.Light.Pix)/50 {
+		return 1
+	}
+	return min(max(dense.Quantile(ratios, 0.5), 1/maxGain), maxGain)
+}
+
+// relight multiplies levels by gain, but leaves white what was or becomes clipped.
+func relight(levels []float32, gain float32) {
+	const knee = 235
+	slope := max((255-gain*knee)/(255-knee), gain)
+	for i, v := range levels {
+		if v *= gain; v > gain*knee {
+			v = gain*knee + (v/gain-knee)*slope
+		}
+		if v > 255 {
+			v = 255
+		}
+		levels[i] = v
+	}
+}
