@@ -238,4 +238,3 @@ func rename(record *report.Record, path string) {
 		record.File = path
 	}
 }
-

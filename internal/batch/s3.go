@@ -143,7 +143,7 @@ func (b *resumingBody) Read(p []byte) (int, error) {
 	b.breaks++
 	rest, err := b.reopen(b.offset)
 	if err == nil {
-		b.ReadCloser.Close()
+		b.Close()
 		b.ReadCloser = rest
 	}
 	return n, err

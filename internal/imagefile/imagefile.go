@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/draw"
 	"io"
 	"os"
 
@@ -169,6 +170,12 @@ func decodeStored(data []byte) (s stored, err error) {
 	}
 	if s.picture.Bounds().Empty() {
 		return s, errors.New("it has no pixels")
+	}
+	// The first frame of an animation may cover only a part of it.
+	if whole := image.Rect(0, 0, header.Width, header.Height); header.Format == GIF && s.picture.Bounds() != whole {
+		canvas := image.NewRGBA(whole)
+		draw.Draw(canvas, whole, s.picture, image.Point{}, draw.Src)
+		s.picture = canvas
 	}
 	s.format = header.Format
 	s.orientation, s.moreFrames = readLayout(data, header.Format)

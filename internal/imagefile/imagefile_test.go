@@ -8,6 +8,7 @@ import (
 	"hash/crc32"
 	"image"
 	"image/color"
+	"image/gif"
 	"image/jpeg"
 	"image/png"
 	"math"
@@ -158,6 +159,17 @@ func TestTrailingDataIsOrdinary(t *testing.T) {
 		if !reflect.DeepEqual(decode(t, plain), decode(t, slices.Concat(plain, []byte("\x00\x00\x00\x18ftypmp42\xff\xd8\xff")))) {
 			t.Errorf("a motion photo's video changes %s", path)
 		}
+	}
+}
+
+func TestAGIFFrameLiesOnItsScreen(t *testing.T) {
+	var out bytes.Buffer
+	frame := image.NewPaletted(image.Rect(1, 0, 2, 1), color.Palette{color.Black})
+	if err := gif.EncodeAll(&out, &gif.GIF{Image: []*image.Paletted{frame}, Delay: []int{0}, Config: image.Config{Width: 3, Height: 1}}); err != nil {
+		t.Fatal(err)
+	}
+	if got := decode(t, out.Bytes()).Image.Y.Pix; !bytes.Equal(got, []byte{255, 0, 255}) {
+		t.Errorf("got %v", got)
 	}
 }
 
