@@ -46,8 +46,7 @@ func (t *Table) buildScores() {
 					continue
 				}
 				vek32.MulNumber_Inplace(scores, float32(1/math.Sqrt(information[j][j]+ridge)))
-				vek32.MinimumNumber_Inplace(scores, scoreLimit)
-				vek32.MaximumNumber_Inplace(scores, -scoreLimit)
+				simd.Clamp(scores, scores, -scoreLimit, scoreLimit)
 				for i, score := range scores {
 					quads[p.from+i][j] = score
 				}
@@ -77,9 +76,10 @@ func (t *Table) Fisher(dst []float32, samples Samples) []float32 {
 		to := min(from+shardSize, samples.Len())
 		clear(sums)
 		t.eachBatch(samples, from, to, func(b *batch) {
-			for i := range b.n {
-				for k, share := range b.shares[i*t.width:][:m.Len()] {
-					if share >= minShare {
+			// A component at a time, whose scores then stay in the cache.
+			for k := range m.weights {
+				for i := range b.n {
+					if share := b.shares[i*t.width+k]; share >= minShare {
 						simd.GatherQuads(sums[k*dim:], t.scores[k], b.rows[i*dim:(i+1)*dim], share)
 					}
 				}

@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/viterin/vek/vek32"
+
+	"github.com/pentimento/pentimento/internal/simd"
 )
 
 // profile evaluates one marginal at all the levels of an axis at once.
@@ -28,8 +30,12 @@ var profiles = sync.Pool{New: func() any { return new(profile) }}
 
 var levelNumbers = vek32.Range(0, maxLevels)
 
-// maxLogPower caps z^λ at about 1e6, where a density is long since 0, so that sums stay finite.
-const maxLogPower = 14
+const (
+	// maxLogPower caps z^λ at about 1e6, where a density is long since 0, so that sums stay finite.
+	maxLogPower = 14
+	// minZ stands for 0, which has no logarithm.
+	minZ = 1e-20
+)
 
 // set works out z^λ.
 func (p *profile) set(c curve, a axis) {
@@ -41,20 +47,20 @@ func (p *profile) set(c curve, a axis) {
 	vek32.SubNumber_Into(p.offset, levelNumbers[p.from:p.to], float32((c.Mean-a.Origin)/a.Step))
 	vek32.Abs_Into(p.logZ, p.offset)
 	vek32.MulNumber_Inplace(p.logZ, float32(a.Step/c.alpha))
-	vek32.MaximumNumber_Inplace(p.logZ, float32(math.Exp(-2*maxLogPower/c.Shape)))
+	simd.Clamp(p.logZ, p.logZ, minZ, math.MaxFloat32)
 	vek32.Log_Inplace(p.logZ)
 	vek32.MulNumber_Into(p.power, p.logZ, float32(c.Shape))
-	vek32.MinimumNumber_Inplace(p.power, maxLogPower)
+	simd.Clamp(p.power, p.power, -2*maxLogPower, maxLogPower)
 	vek32.Exp_Inplace(p.power)
 }
 
 // setMass works out the probability of each level.
 func (p *profile) setMass() {
-	vek32.MinimumNumber_Into(p.mass, p.power, negligiblePower)
+	simd.Clamp(p.mass, p.power, 0, negligiblePower)
 	vek32.Neg_Inplace(p.mass)
 	vek32.Exp_Inplace(p.mass)
 	vek32.SubNumber_Inplace(p.mass, float32(math.Exp(-negligiblePower)))
-	vek32.MaximumNumber_Inplace(p.mass, 0)
+	simd.Clamp(p.mass, p.mass, 0, 1)
 	vek32.MulNumber_Inplace(p.mass, 1/max(vek32.Sum(p.mass), 1e-30))
 }
 

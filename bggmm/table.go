@@ -95,10 +95,10 @@ func (t *Table) eachAxis(body func(p *profile, d, first int)) {
 func (t *Table) Mixture() *Mixture { return t.mixture }
 
 const (
-	// batchSize keeps a batch's rows and responsibilities in the nearest caches.
-	batchSize = 128
+	// batchSize is enough samples to use each row of a table several times while the cache has it.
+	batchSize = 1024
 	// shardSize is the number of samples that one core takes at a time.
-	shardSize = 64 * batchSize
+	shardSize = 8 * batchSize
 )
 
 // batch holds the E-step's results for a few samples.

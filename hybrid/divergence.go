@@ -10,6 +10,7 @@ import (
 
 	"github.com/pentimento/pentimento/bggmm"
 	"github.com/pentimento/pentimento/internal/parallel"
+	"github.com/pentimento/pentimento/internal/simd"
 	"github.com/pentimento/pentimento/svm"
 )
 
@@ -69,8 +70,7 @@ func (d draws) halves(ctx context.Context, method Method, others []*bggmm.Mixtur
 		}
 		terms := others[i].Table().LogDensities(nil, d.samples)
 		vek32.Sub_Inplace(terms, d.own)
-		vek32.MaximumNumber_Inplace(terms, -maxLogRatio)
-		vek32.MinimumNumber_Inplace(terms, maxLogRatio)
+		simd.Clamp(terms, terms, -maxLogRatio, maxLogRatio)
 		if method == Bhattacharyya {
 			vek32.MulNumber_Inplace(terms, 0.5)
 			vek32.Exp_Inplace(terms)

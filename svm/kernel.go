@@ -25,9 +25,8 @@ func RBF(gamma float64) Kernel {
 		vek32.MulNumber_Inplace(products, -2)
 		vek32.Add_Inplace(products, norms)
 		vek32.AddNumber_Inplace(products, norm)
-		vek32.MaximumNumber_Inplace(products, 0)
 		vek32.MulNumber_Inplace(products, float32(-gamma))
-		vek32.MaximumNumber_Inplace(products, lowestExponent)
+		simd.Clamp(products, products, lowestExponent, 0)
 		vek32.Exp_Inplace(products)
 	}
 }

@@ -131,7 +131,7 @@ func (r *rig) surf() error {
 	for i := range surfPhotos {
 		views := make([]view, len(changes))
 		for c, change := range changes {
-			views[c] = change.apply(r.photos[i*len(r.photos)/surfPhotos])
+			views[c] = change.apply(r.photos[(2*i+1)*len(r.photos)/(2*surfPhotos)])
 			a, b, err := r.extract(&views[c])
 			if err != nil {
 				return err

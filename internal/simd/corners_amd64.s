@@ -52,3 +52,132 @@ corner:
 	JL           block
 	VZEROUPPER
 	RET
+
+// func haarAVX2(along *float32, across *float32, us *float32, vs *float32, weights *float32, n int, sums *int32, f *[6]float32, k *[4]int32)
+// Requires: AVX, AVX2, FMA3
+TEXT ·haarAVX2(SB), NOSPLIT, $0-72
+	MOVQ    along+0(FP), AX
+	MOVQ    across+8(FP), CX
+	MOVQ    us+16(FP), DX
+	MOVQ    vs+24(FP), BX
+	MOVQ    weights+32(FP), SI
+	MOVQ    n+40(FP), DI
+	MOVQ    sums+48(FP), R8
+	MOVQ    f+56(FP), R9
+	MOVQ    k+64(FP), R10
+	MOVLQSX (R10), R11
+	MOVLQSX 4(R10), R12
+	IMULQ   R11, R12
+	XORQ    R13, R13
+
+block:
+	VBROADCASTSS (R9), Y0
+	VBROADCASTSS 4(R9), Y1
+	VBROADCASTSS 8(R9), Y2
+	VFMADD231PS  (DX)(R13*4), Y2, Y0
+	VBROADCASTSS 12(R9), Y2
+	VFNMADD231PS (BX)(R13*4), Y2, Y0
+	VBROADCASTSS 12(R9), Y2
+	VFMADD231PS  (DX)(R13*4), Y2, Y1
+	VBROADCASTSS 8(R9), Y2
+	VFMADD231PS  (BX)(R13*4), Y2, Y1
+	VPCMPEQD     Y2, Y2, Y2
+	VCVTTPS2DQ   Y0, Y0
+	VBROADCASTSS (R10), Y3
+	VPSUBD       Y3, Y0, Y0
+	VBROADCASTSS 8(R10), Y3
+	VPMINUD      Y3, Y0, Y3
+	VPCMPEQD     Y3, Y0, Y0
+	VPAND        Y0, Y2, Y2
+	VMOVDQA      Y3, Y0
+	VCVTTPS2DQ   Y1, Y1
+	VBROADCASTSS (R10), Y3
+	VPSUBD       Y3, Y1, Y1
+	VBROADCASTSS 12(R10), Y3
+	VPMINUD      Y3, Y1, Y3
+	VPCMPEQD     Y3, Y1, Y1
+	VPAND        Y1, Y2, Y2
+	VMOVDQA      Y3, Y1
+	VBROADCASTSS 4(R10), Y3
+	VPMULLD      Y3, Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	MOVQ         R8, R14
+	LEAQ         (R14)(R11*4), R14
+	VPXOR        Y3, Y3, Y3
+	VPCMPEQD     Y1, Y1, Y1
+	VPGATHERDD   Y1, (R14)(Y0*4), Y3
+	VPOR         Y0, Y0, Y0
+	MOVQ         R8, R14
+	LEAQ         (R14)(R11*4), R14
+	LEAQ         (R14)(R12*8), R14
+	VPXOR        Y4, Y4, Y4
+	VPCMPEQD     Y1, Y1, Y1
+	VPGATHERDD   Y1, (R14)(Y0*4), Y4
+	VPOR         Y0, Y0, Y0
+	VPSUBD       Y4, Y3, Y3
+	MOVQ         R8, R14
+	LEAQ         (R14)(R12*4), R14
+	VPXOR        Y4, Y4, Y4
+	VPCMPEQD     Y1, Y1, Y1
+	VPGATHERDD   Y1, (R14)(Y0*4), Y4
+	VPOR         Y0, Y0, Y0
+	MOVQ         R8, R14
+	LEAQ         (R14)(R11*8), R14
+	LEAQ         (R14)(R12*4), R14
+	VPXOR        Y5, Y5, Y5
+	VPCMPEQD     Y1, Y1, Y1
+	VPGATHERDD   Y1, (R14)(Y0*4), Y5
+	VPOR         Y0, Y0, Y0
+	VPSUBD       Y5, Y4, Y4
+	MOVQ         R8, R14
+	LEAQ         (R14)(R11*8), R14
+	LEAQ         (R14)(R12*8), R14
+	VPXOR        Y5, Y5, Y5
+	VPCMPEQD     Y1, Y1, Y1
+	VPGATHERDD   Y1, (R14)(Y0*4), Y5
+	VPOR         Y0, Y0, Y0
+	MOVQ         R8, R14
+	VPXOR        Y6, Y6, Y6
+	VPCMPEQD     Y1, Y1, Y1
+	VPGATHERDD   Y1, (R14)(Y0*4), Y6
+	VPOR         Y0, Y0, Y0
+	VPSUBD       Y6, Y5, Y5
+	MOVQ         R8, R14
+	LEAQ         (R14)(R12*8), R14
+	VPXOR        Y6, Y6, Y6
+	VPCMPEQD     Y1, Y1, Y1
+	VPGATHERDD   Y1, (R14)(Y0*4), Y6
+	VPOR         Y0, Y0, Y0
+	MOVQ         R8, R14
+	LEAQ         (R14)(R11*8), R14
+	VPXOR        Y7, Y7, Y7
+	VPCMPEQD     Y1, Y1, Y1
+	VPGATHERDD   Y1, (R14)(Y0*4), Y7
+	VPOR         Y0, Y0, Y0
+	VPSUBD       Y7, Y6, Y6
+	VPADDD       Y3, Y3, Y3
+	VPADDD       Y4, Y4, Y4
+	VPADDD       Y6, Y3, Y3
+	VPSUBD       Y6, Y4, Y4
+	VANDPS       (SI)(R13*4), Y2, Y2
+	VPADDD       Y5, Y3, Y3
+	VCVTDQ2PS    Y3, Y3
+	VMULPS       Y2, Y3, Y3
+	VPADDD       Y5, Y4, Y4
+	VCVTDQ2PS    Y4, Y4
+	VMULPS       Y2, Y4, Y4
+	VBROADCASTSS 16(R9), Y0
+	VBROADCASTSS 16(R9), Y1
+	VMULPS       Y3, Y0, Y0
+	VMULPS       Y4, Y1, Y1
+	VBROADCASTSS 20(R9), Y2
+	VFMADD231PS  Y4, Y2, Y0
+	VBROADCASTSS 20(R9), Y2
+	VFNMADD231PS Y3, Y2, Y1
+	VMOVUPS      Y0, (AX)(R13*4)
+	VMOVUPS      Y1, (CX)(R13*4)
+	ADDQ         $0x08, R13
+	CMPQ         R13, DI
+	JL           block
+	VZEROUPPER
+	RET

@@ -8,3 +8,9 @@ package simd
 func sumCornersAVX2(dst *float32, src *int32, corners *int32, count int, n int) {
 	panic("simd: no assembly")
 }
+
+// haarAVX2 needs n to be a multiple of 8. f has x+1, y+1, scale·cos, scale·sin, cos and sin;
+// k has half, the stride, the last left edge and the last top edge.
+func haarAVX2(along *float32, across *float32, us *float32, vs *float32, weights *float32, n int, sums *int32, f *[6]float32, k *[4]int32) {
+	panic("simd: no assembly")
+}

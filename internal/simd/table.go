@@ -34,8 +34,13 @@ func (q Quantiser) Rows(rows []int32, x []float32) {
 	}
 }
 
-// rowKernel works on a strip of the columns of a table, for n groups of count rows.
-type rowKernel func(vectors, table *float32, rows *int32, rowBytes, count, n int)
+// rowKernel works on a strip of the columns of a table, for n groups of count rows
+// that start stride entries apart.
+type rowKernel func(vectors, table *float32, rows *int32, rowBytes, count, stride, n int)
+
+// rowsAtOnce is how many of each group's rows are visited before the next group's. That
+// keeps to a part of a large table that the cache can hold.
+const rowsAtOnce = 16
 
 // inStrips covers a table's width with kernels for 32, 16 and 8 columns.
 func inStrips(kernels [3]rowKernel, vectors, table []float32, rows []int32, width, count int) {
@@ -43,7 +48,9 @@ func inStrips(kernels [3]rowKernel, vectors, table []float32, rows []int32, widt
 	vectors = vectors[:n*width]
 	for at, i := 0, 0; n > 0 && at < width; {
 		if strip := 4 * RowLanes >> i; at+strip <= width {
-			kernels[i](&vectors[at], &table[at], &rows[0], 4*width, count, n)
+			for first := 0; first < count; first += rowsAtOnce {
+				kernels[i](&vectors[at], &table[at], &rows[first], 4*width, min(rowsAtOnce, count-first), count, n)
+			}
 			at += strip
 		} else {
 			i++
@@ -56,6 +63,7 @@ func inStrips(kernels [3]rowKernel, vectors, table []float32, rows []int32, widt
 // The caller vouches that every row lies within the table.
 func SumRows(sums, table []float32, rows []int32, width, count int) {
 	if useAVX2 {
+		clear(sums[:len(rows)/count*width])
 		inStrips([3]rowKernel{sumRows32AVX2, sumRows16AVX2, sumRows8AVX2}, sums, table, rows, width, count)
 		return
 	}
@@ -130,5 +138,17 @@ func GatherQuads(dst, table [][4]float32, rows []int32, weight float32) {
 		for j, v := range &table[row] {
 			dst[i][j] += weight * v
 		}
+	}
+}
+
+// Clamp sets dst[i] to src[i], kept within [low, high].
+func Clamp(dst, src []float32, low, high float32) {
+	src = src[:len(dst)]
+	n := wholeVectors(len(dst))
+	if n > 0 {
+		clampAVX2(&dst[0], &src[0], n/RowLanes, low, high)
+	}
+	for i := n; i < len(dst); i++ {
+		dst[i] = min(max(src[i], low), high)
 	}
 }

@@ -8,25 +8,28 @@ package simd
 func quantiseAVX2(rows *int32, x *float32, origin *float32, scale *float32, top *float32, first *int32, dim int, n int)
 
 //go:noescape
-func sumRows8AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, n int)
+func sumRows8AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 
 //go:noescape
-func addToRows8AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, n int)
+func addToRows8AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 
 //go:noescape
-func sumRows16AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, n int)
+func sumRows16AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 
 //go:noescape
-func addToRows16AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, n int)
+func addToRows16AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 
 //go:noescape
-func sumRows32AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, n int)
+func sumRows32AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 
 //go:noescape
-func addToRows32AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, n int)
+func addToRows32AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 
 //go:noescape
 func softmaxAVX2(x *float32, peaks *float32, sums *float32, width int, n int, cutoff float32)
 
 //go:noescape
 func gatherQuadsAVX2(dst *float32, table *float32, rows *int32, n int, weight float32)
+
+//go:noescape
+func clampAVX2(dst *float32, src *float32, vectors int, low float32, high float32)

@@ -50,61 +50,64 @@ values:
 	VZEROUPPER
 	RET
 
-// func sumRows8AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, n int)
+// func sumRows8AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 // Requires: AVX
-TEXT ·sumRows8AVX2(SB), NOSPLIT, $0-48
+TEXT ·sumRows8AVX2(SB), NOSPLIT, $0-56
 	MOVQ sums+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+16(FP), DX
 	MOVQ rowBytes+24(FP), BX
 	MOVQ count+32(FP), SI
-	MOVQ n+40(FP), DI
+	MOVQ stride+40(FP), DI
+	MOVQ n+48(FP), R8
 
 sample:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
-	XORQ   R8, R8
-	MOVQ   SI, R9
-	SHRQ   $0x01, R9
+	XORQ   R9, R9
+	MOVQ   SI, R10
+	SHRQ   $0x01, R10
 	JZ     odd
 
 pair:
-	MOVLQSX (DX)(R8*4), R10
-	IMULQ   BX, R10
-	VADDPS  (CX)(R10*1), Y0, Y0
-	MOVLQSX 4(DX)(R8*4), R10
-	IMULQ   BX, R10
-	VADDPS  (CX)(R10*1), Y1, Y1
-	ADDQ    $0x02, R8
-	DECQ    R9
+	MOVLQSX (DX)(R9*4), R11
+	IMULQ   BX, R11
+	VADDPS  (CX)(R11*1), Y0, Y0
+	MOVLQSX 4(DX)(R9*4), R11
+	IMULQ   BX, R11
+	VADDPS  (CX)(R11*1), Y1, Y1
+	ADDQ    $0x02, R9
+	DECQ    R10
 	JNZ     pair
 
 odd:
-	CMPQ    R8, SI
+	CMPQ    R9, SI
 	JE      done
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   BX, R8
-	VADDPS  (CX)(R8*1), Y0, Y0
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   BX, R9
+	VADDPS  (CX)(R9*1), Y0, Y0
 
 done:
 	VADDPS  Y1, Y0, Y0
+	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	ADDQ    BX, AX
-	LEAQ    (DX)(SI*4), DX
-	DECQ    DI
+	LEAQ    (DX)(DI*4), DX
+	DECQ    R8
 	JNZ     sample
 	VZEROUPPER
 	RET
 
-// func addToRows8AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, n int)
+// func addToRows8AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 // Requires: AVX
-TEXT ·addToRows8AVX2(SB), NOSPLIT, $0-48
+TEXT ·addToRows8AVX2(SB), NOSPLIT, $0-56
 	MOVQ terms+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+16(FP), DX
 	MOVQ rowBytes+24(FP), BX
 	MOVQ count+32(FP), SI
-	MOVQ n+40(FP), DI
+	MOVQ stride+40(FP), DI
+	MOVQ n+48(FP), R8
 
 sample:
 	VXORPS  Y0, Y0, Y0
@@ -112,102 +115,106 @@ sample:
 	VORPS   Y1, Y0, Y0
 	VPTEST  Y0, Y0
 	JZ      done
-	XORQ    R8, R8
-	MOVQ    SI, R9
-	SHRQ    $0x01, R9
+	XORQ    R9, R9
+	MOVQ    SI, R10
+	SHRQ    $0x01, R10
 	JZ      odd
 
 pair:
-	MOVLQSX (DX)(R8*4), R10
-	IMULQ   BX, R10
-	VADDPS  (CX)(R10*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R10*1)
-	MOVLQSX 4(DX)(R8*4), R10
-	IMULQ   BX, R10
-	VADDPS  (CX)(R10*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R10*1)
-	ADDQ    $0x02, R8
-	DECQ    R9
+	MOVLQSX (DX)(R9*4), R11
+	IMULQ   BX, R11
+	VADDPS  (CX)(R11*1), Y1, Y0
+	VMOVUPS Y0, (CX)(R11*1)
+	MOVLQSX 4(DX)(R9*4), R11
+	IMULQ   BX, R11
+	VADDPS  (CX)(R11*1), Y1, Y0
+	VMOVUPS Y0, (CX)(R11*1)
+	ADDQ    $0x02, R9
+	DECQ    R10
 	JNZ     pair
 
 odd:
-	CMPQ    R8, SI
+	CMPQ    R9, SI
 	JE      done
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   BX, R8
-	VADDPS  (CX)(R8*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R8*1)
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   BX, R9
+	VADDPS  (CX)(R9*1), Y1, Y0
+	VMOVUPS Y0, (CX)(R9*1)
 
 done:
 	ADDQ BX, AX
-	LEAQ (DX)(SI*4), DX
-	DECQ DI
+	LEAQ (DX)(DI*4), DX
+	DECQ R8
 	JNZ  sample
 	VZEROUPPER
 	RET
 
-// func sumRows16AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, n int)
+// func sumRows16AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 // Requires: AVX
-TEXT ·sumRows16AVX2(SB), NOSPLIT, $0-48
+TEXT ·sumRows16AVX2(SB), NOSPLIT, $0-56
 	MOVQ sums+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+16(FP), DX
 	MOVQ rowBytes+24(FP), BX
 	MOVQ count+32(FP), SI
-	MOVQ n+40(FP), DI
+	MOVQ stride+40(FP), DI
+	MOVQ n+48(FP), R8
 
 sample:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
-	XORQ   R8, R8
-	MOVQ   SI, R9
-	SHRQ   $0x01, R9
+	XORQ   R9, R9
+	MOVQ   SI, R10
+	SHRQ   $0x01, R10
 	JZ     odd
 
 pair:
-	MOVLQSX (DX)(R8*4), R10
-	IMULQ   BX, R10
-	VADDPS  (CX)(R10*1), Y0, Y0
-	VADDPS  32(CX)(R10*1), Y1, Y1
-	MOVLQSX 4(DX)(R8*4), R10
-	IMULQ   BX, R10
-	VADDPS  (CX)(R10*1), Y2, Y2
-	VADDPS  32(CX)(R10*1), Y3, Y3
-	ADDQ    $0x02, R8
-	DECQ    R9
+	MOVLQSX (DX)(R9*4), R11
+	IMULQ   BX, R11
+	VADDPS  (CX)(R11*1), Y0, Y0
+	VADDPS  32(CX)(R11*1), Y1, Y1
+	MOVLQSX 4(DX)(R9*4), R11
+	IMULQ   BX, R11
+	VADDPS  (CX)(R11*1), Y2, Y2
+	VADDPS  32(CX)(R11*1), Y3, Y3
+	ADDQ    $0x02, R9
+	DECQ    R10
 	JNZ     pair
 
 odd:
-	CMPQ    R8, SI
+	CMPQ    R9, SI
 	JE      done
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   BX, R8
-	VADDPS  (CX)(R8*1), Y0, Y0
-	VADDPS  32(CX)(R8*1), Y1, Y1
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   BX, R9
+	VADDPS  (CX)(R9*1), Y0, Y0
+	VADDPS  32(CX)(R9*1), Y1, Y1
 
 done:
 	VADDPS  Y2, Y0, Y0
+	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  Y3, Y1, Y1
+	VADDPS  32(AX), Y1, Y1
 	VMOVUPS Y1, 32(AX)
 	ADDQ    BX, AX
-	LEAQ    (DX)(SI*4), DX
-	DECQ    DI
+	LEAQ    (DX)(DI*4), DX
+	DECQ    R8
 	JNZ     sample
 	VZEROUPPER
 	RET
 
-// func addToRows16AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, n int)
+// func addToRows16AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 // Requires: AVX
-TEXT ·addToRows16AVX2(SB), NOSPLIT, $0-48
+TEXT ·addToRows16AVX2(SB), NOSPLIT, $0-56
 	MOVQ terms+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+16(FP), DX
 	MOVQ rowBytes+24(FP), BX
 	MOVQ count+32(FP), SI
-	MOVQ n+40(FP), DI
+	MOVQ stride+40(FP), DI
+	MOVQ n+48(FP), R8
 
 sample:
 	VXORPS  Y0, Y0, Y0
@@ -217,55 +224,56 @@ sample:
 	VORPS   Y2, Y0, Y0
 	VPTEST  Y0, Y0
 	JZ      done
-	XORQ    R8, R8
-	MOVQ    SI, R9
-	SHRQ    $0x01, R9
+	XORQ    R9, R9
+	MOVQ    SI, R10
+	SHRQ    $0x01, R10
 	JZ      odd
 
 pair:
-	MOVLQSX (DX)(R8*4), R10
-	IMULQ   BX, R10
-	VADDPS  (CX)(R10*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R10*1)
-	VADDPS  32(CX)(R10*1), Y2, Y0
-	VMOVUPS Y0, 32(CX)(R10*1)
-	MOVLQSX 4(DX)(R8*4), R10
-	IMULQ   BX, R10
-	VADDPS  (CX)(R10*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R10*1)
-	VADDPS  32(CX)(R10*1), Y2, Y0
-	VMOVUPS Y0, 32(CX)(R10*1)
-	ADDQ    $0x02, R8
-	DECQ    R9
+	MOVLQSX (DX)(R9*4), R11
+	IMULQ   BX, R11
+	VADDPS  (CX)(R11*1), Y1, Y0
+	VMOVUPS Y0, (CX)(R11*1)
+	VADDPS  32(CX)(R11*1), Y2, Y0
+	VMOVUPS Y0, 32(CX)(R11*1)
+	MOVLQSX 4(DX)(R9*4), R11
+	IMULQ   BX, R11
+	VADDPS  (CX)(R11*1), Y1, Y0
+	VMOVUPS Y0, (CX)(R11*1)
+	VADDPS  32(CX)(R11*1), Y2, Y0
+	VMOVUPS Y0, 32(CX)(R11*1)
+	ADDQ    $0x02, R9
+	DECQ    R10
 	JNZ     pair
 
 odd:
-	CMPQ    R8, SI
+	CMPQ    R9, SI
 	JE      done
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   BX, R8
-	VADDPS  (CX)(R8*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R8*1)
-	VADDPS  32(CX)(R8*1), Y2, Y0
-	VMOVUPS Y0, 32(CX)(R8*1)
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   BX, R9
+	VADDPS  (CX)(R9*1), Y1, Y0
+	VMOVUPS Y0, (CX)(R9*1)
+	VADDPS  32(CX)(R9*1), Y2, Y0
+	VMOVUPS Y0, 32(CX)(R9*1)
 
 done:
 	ADDQ BX, AX
-	LEAQ (DX)(SI*4), DX
-	DECQ DI
+	LEAQ (DX)(DI*4), DX
+	DECQ R8
 	JNZ  sample
 	VZEROUPPER
 	RET
 
-// func sumRows32AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, n int)
+// func sumRows32AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 // Requires: AVX
-TEXT ·sumRows32AVX2(SB), NOSPLIT, $0-48
+TEXT ·sumRows32AVX2(SB), NOSPLIT, $0-56
 	MOVQ sums+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+16(FP), DX
 	MOVQ rowBytes+24(FP), BX
 	MOVQ count+32(FP), SI
-	MOVQ n+40(FP), DI
+	MOVQ stride+40(FP), DI
+	MOVQ n+48(FP), R8
 
 sample:
 	VXORPS Y0, Y0, Y0
@@ -276,63 +284,68 @@ sample:
 	VXORPS Y5, Y5, Y5
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
-	XORQ   R8, R8
-	MOVQ   SI, R9
-	SHRQ   $0x01, R9
+	XORQ   R9, R9
+	MOVQ   SI, R10
+	SHRQ   $0x01, R10
 	JZ     odd
 
 pair:
-	MOVLQSX (DX)(R8*4), R10
-	IMULQ   BX, R10
-	VADDPS  (CX)(R10*1), Y0, Y0
-	VADDPS  32(CX)(R10*1), Y1, Y1
-	VADDPS  64(CX)(R10*1), Y2, Y2
-	VADDPS  96(CX)(R10*1), Y3, Y3
-	MOVLQSX 4(DX)(R8*4), R10
-	IMULQ   BX, R10
-	VADDPS  (CX)(R10*1), Y4, Y4
-	VADDPS  32(CX)(R10*1), Y5, Y5
-	VADDPS  64(CX)(R10*1), Y6, Y6
-	VADDPS  96(CX)(R10*1), Y7, Y7
-	ADDQ    $0x02, R8
-	DECQ    R9
+	MOVLQSX (DX)(R9*4), R11
+	IMULQ   BX, R11
+	VADDPS  (CX)(R11*1), Y0, Y0
+	VADDPS  32(CX)(R11*1), Y1, Y1
+	VADDPS  64(CX)(R11*1), Y2, Y2
+	VADDPS  96(CX)(R11*1), Y3, Y3
+	MOVLQSX 4(DX)(R9*4), R11
+	IMULQ   BX, R11
+	VADDPS  (CX)(R11*1), Y4, Y4
+	VADDPS  32(CX)(R11*1), Y5, Y5
+	VADDPS  64(CX)(R11*1), Y6, Y6
+	VADDPS  96(CX)(R11*1), Y7, Y7
+	ADDQ    $0x02, R9
+	DECQ    R10
 	JNZ     pair
 
 odd:
-	CMPQ    R8, SI
+	CMPQ    R9, SI
 	JE      done
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   BX, R8
-	VADDPS  (CX)(R8*1), Y0, Y0
-	VADDPS  32(CX)(R8*1), Y1, Y1
-	VADDPS  64(CX)(R8*1), Y2, Y2
-	VADDPS  96(CX)(R8*1), Y3, Y3
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   BX, R9
+	VADDPS  (CX)(R9*1), Y0, Y0
+	VADDPS  32(CX)(R9*1), Y1, Y1
+	VADDPS  64(CX)(R9*1), Y2, Y2
+	VADDPS  96(CX)(R9*1), Y3, Y3
 
 done:
 	VADDPS  Y4, Y0, Y0
+	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
 	VADDPS  Y5, Y1, Y1
+	VADDPS  32(AX), Y1, Y1
 	VMOVUPS Y1, 32(AX)
 	VADDPS  Y6, Y2, Y2
+	VADDPS  64(AX), Y2, Y2
 	VMOVUPS Y2, 64(AX)
 	VADDPS  Y7, Y3, Y3
+	VADDPS  96(AX), Y3, Y3
 	VMOVUPS Y3, 96(AX)
 	ADDQ    BX, AX
-	LEAQ    (DX)(SI*4), DX
-	DECQ    DI
+	LEAQ    (DX)(DI*4), DX
+	DECQ    R8
 	JNZ     sample
 	VZEROUPPER
 	RET
 
-// func addToRows32AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, n int)
+// func addToRows32AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 // Requires: AVX
-TEXT ·addToRows32AVX2(SB), NOSPLIT, $0-48
+TEXT ·addToRows32AVX2(SB), NOSPLIT, $0-56
 	MOVQ terms+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+16(FP), DX
 	MOVQ rowBytes+24(FP), BX
 	MOVQ count+32(FP), SI
-	MOVQ n+40(FP), DI
+	MOVQ stride+40(FP), DI
+	MOVQ n+48(FP), R8
 
 sample:
 	VXORPS  Y0, Y0, Y0
@@ -346,70 +359,69 @@ sample:
 	VORPS   Y4, Y0, Y0
 	VPTEST  Y0, Y0
 	JZ      done
-	XORQ    R8, R8
-	MOVQ    SI, R9
-	SHRQ    $0x01, R9
+	XORQ    R9, R9
+	MOVQ    SI, R10
+	SHRQ    $0x01, R10
 	JZ      odd
 
 pair:
-	MOVLQSX (DX)(R8*4), R10
-	IMULQ   BX, R10
-	VADDPS  (CX)(R10*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R10*1)
-	VADDPS  32(CX)(R10*1), Y2, Y0
-	VMOVUPS Y0, 32(CX)(R10*1)
-	VADDPS  64(CX)(R10*1), Y3, Y0
-	VMOVUPS Y0, 64(CX)(R10*1)
-	VADDPS  96(CX)(R10*1), Y4, Y0
-	VMOVUPS Y0, 96(CX)(R10*1)
-	MOVLQSX 4(DX)(R8*4), R10
-	IMULQ   BX, R10
-	VADDPS  (CX)(R10*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R10*1)
-	VADDPS  32(CX)(R10*1), Y2, Y0
-	VMOVUPS Y0, 32(CX)(R10*1)
-	VADDPS  64(CX)(R10*1), Y3, Y0
-	VMOVUPS Y0, 64(CX)(R10*1)
-	VADDPS  96(CX)(R10*1), Y4, Y0
-	VMOVUPS Y0, 96(CX)(R10*1)
-	ADDQ    $0x02, R8
-	DECQ    R9
+	MOVLQSX (DX)(R9*4), R11
+	IMULQ   BX, R11
+	VADDPS  (CX)(R11*1), Y1, Y0
+	VMOVUPS Y0, (CX)(R11*1)
+	VADDPS  32(CX)(R11*1), Y2, Y0
+	VMOVUPS Y0, 32(CX)(R11*1)
+	VADDPS  64(CX)(R11*1), Y3, Y0
+	VMOVUPS Y0, 64(CX)(R11*1)
+	VADDPS  96(CX)(R11*1), Y4, Y0
+	VMOVUPS Y0, 96(CX)(R11*1)
+	MOVLQSX 4(DX)(R9*4), R11
+	IMULQ   BX, R11
+	VADDPS  (CX)(R11*1), Y1, Y0
+	VMOVUPS Y0, (CX)(R11*1)
+	VADDPS  32(CX)(R11*1), Y2, Y0
+	VMOVUPS Y0, 32(CX)(R11*1)
+	VADDPS  64(CX)(R11*1), Y3, Y0
+	VMOVUPS Y0, 64(CX)(R11*1)
+	VADDPS  96(CX)(R11*1), Y4, Y0
+	VMOVUPS Y0, 96(CX)(R11*1)
+	ADDQ    $0x02, R9
+	DECQ    R10
 	JNZ     pair
 
 odd:
-	CMPQ    R8, SI
+	CMPQ    R9, SI
 	JE      done
-	MOVLQSX (DX)(R8*4), R8
-	IMULQ   BX, R8
-	VADDPS  (CX)(R8*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R8*1)
-	VADDPS  32(CX)(R8*1), Y2, Y0
-	VMOVUPS Y0, 32(CX)(R8*1)
-	VADDPS  64(CX)(R8*1), Y3, Y0
-	VMOVUPS Y0, 64(CX)(R8*1)
-	VADDPS  96(CX)(R8*1), Y4, Y0
-	VMOVUPS Y0, 96(CX)(R8*1)
+	MOVLQSX (DX)(R9*4), R9
+	IMULQ   BX, R9
+	VADDPS  (CX)(R9*1), Y1, Y0
+	VMOVUPS Y0, (CX)(R9*1)
+	VADDPS  32(CX)(R9*1), Y2, Y0
+	VMOVUPS Y0, 32(CX)(R9*1)
+	VADDPS  64(CX)(R9*1), Y3, Y0
+	VMOVUPS Y0, 64(CX)(R9*1)
+	VADDPS  96(CX)(R9*1), Y4, Y0
+	VMOVUPS Y0, 96(CX)(R9*1)
 
 done:
 	ADDQ BX, AX
-	LEAQ (DX)(SI*4), DX
-	DECQ DI
+	LEAQ (DX)(DI*4), DX
+	DECQ R8
 	JNZ  sample
 	VZEROUPPER
 	RET
 
 // func softmaxAVX2(x *float32, peaks *float32, sums *float32, width int, n int, cutoff float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, AVX2, FMA3
 TEXT ·softmaxAVX2(SB), NOSPLIT, $0-44
 	MOVQ         x+0(FP), AX
 	MOVQ         peaks+8(FP), CX
 	MOVQ         sums+16(FP), DX
 	MOVQ         width+24(FP), BX
+	VBROADCASTSS cutoff+40(FP), Y0
 	MOVL         $0x3fb8aa3b, SI
 	VMOVD        SI, X1
 	VBROADCASTSS X1, Y1
-	MOVSS        cutoff+40(FP), X0
-	VBROADCASTSS X0, Y0
 	MOVL         $0x3f800000, SI
 	VMOVD        SI, X2
 	VBROADCASTSS X2, Y2
@@ -501,13 +513,12 @@ share:
 	RET
 
 // func gatherQuadsAVX2(dst *float32, table *float32, rows *int32, n int, weight float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, FMA3
 TEXT ·gatherQuadsAVX2(SB), NOSPLIT, $0-36
 	MOVQ         dst+0(FP), AX
 	MOVQ         table+8(FP), CX
 	MOVQ         rows+16(FP), DX
-	MOVSS        weight+32(FP), X0
-	VBROADCASTSS X0, X0
+	VBROADCASTSS weight+32(FP), X0
 	MOVQ         n+24(FP), BX
 
 row:
@@ -520,5 +531,25 @@ row:
 	ADDQ        $0x04, DX
 	DECQ        BX
 	JNZ         row
+	VZEROUPPER
+	RET
+
+// func clampAVX2(dst *float32, src *float32, vectors int, low float32, high float32)
+// Requires: AVX
+TEXT ·clampAVX2(SB), NOSPLIT, $0-32
+	MOVQ         dst+0(FP), AX
+	MOVQ         src+8(FP), CX
+	VBROADCASTSS low+24(FP), Y0
+	VBROADCASTSS high+28(FP), Y1
+	MOVQ         vectors+16(FP), DX
+
+vector:
+	VMAXPS  (CX), Y0, Y2
+	VMINPS  Y2, Y1, Y2
+	VMOVUPS Y2, (AX)
+	ADDQ    $0x20, CX
+	ADDQ    $0x20, AX
+	DECQ    DX
+	JNZ     vector
 	VZEROUPPER
 	RET

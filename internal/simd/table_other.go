@@ -8,27 +8,27 @@ func quantiseAVX2(rows *int32, x *float32, origin *float32, scale *float32, top 
 	panic("simd: no assembly")
 }
 
-func sumRows8AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, n int) {
+func sumRows8AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int) {
 	panic("simd: no assembly")
 }
 
-func addToRows8AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, n int) {
+func addToRows8AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int) {
 	panic("simd: no assembly")
 }
 
-func sumRows16AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, n int) {
+func sumRows16AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int) {
 	panic("simd: no assembly")
 }
 
-func addToRows16AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, n int) {
+func addToRows16AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int) {
 	panic("simd: no assembly")
 }
 
-func sumRows32AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, n int) {
+func sumRows32AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int) {
 	panic("simd: no assembly")
 }
 
-func addToRows32AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, n int) {
+func addToRows32AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int) {
 	panic("simd: no assembly")
 }
 
@@ -37,5 +37,9 @@ func softmaxAVX2(x *float32, peaks *float32, sums *float32, width int, n int, cu
 }
 
 func gatherQuadsAVX2(dst *float32, table *float32, rows *int32, n int, weight float32) {
+	panic("simd: no assembly")
+}
+
+func clampAVX2(dst *float32, src *float32, vectors int, low float32, high float32) {
 	panic("simd: no assembly")
 }

@@ -42,7 +42,7 @@ func TestRowKernelsMatchTheirDefinitions(t *testing.T) {
 		const height, n = 9, 5
 		random := rand.New(rand.NewPCG(1, 2))
 		for _, width := range []int{8, 16, 24, 56, 64} {
-			for _, count := range []int{1, 2, 7} {
+			for _, count := range []int{1, 2, 7, 35} {
 				table, terms, rows := smallIntegers(random, height*width), smallIntegers(random, n*width), make([]int32, n*count)
 				clear(terms[:width])
 				wantSums, wantTable := make([]float32, n*width), slices.Clone(table)
@@ -66,6 +66,18 @@ func TestRowKernelsMatchTheirDefinitions(t *testing.T) {
 		GatherQuads(quads, [][4]float32{{1, 2, 3, 4}, {5, 6, 7, 8}}, []int32{1, 0}, 2)
 		if !slices.Equal(quads, [][4]float32{{11, 13, 15, 17}, {2, 4, 6, 8}}) {
 			t.Errorf("GatherQuads gave %v", quads)
+		}
+	})
+}
+
+func TestClamp(t *testing.T) {
+	onEachPath(t, func(t *testing.T) {
+		src, dst := smallIntegers(rand.New(rand.NewPCG(5, 6)), 43), make([]float32, 43)
+		Clamp(dst, src, -3, 7)
+		for i, v := range src {
+			if dst[i] != min(max(v, -3), 7) {
+				t.Errorf("%v becomes %v", v, dst[i])
+			}
 		}
 	})
 }

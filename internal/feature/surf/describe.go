@@ -2,6 +2,7 @@ package surf
 
 import (
 	"math"
+	"slices"
 
 	"github.com/viterin/vek/vek32"
 
@@ -9,76 +10,72 @@ import (
 	"github.com/pentimento/pentimento/internal/simd"
 )
 
-// wavelet gives the responses of the two Haar wavelets of one size.
-type wavelet struct {
-	sums raster.Plane[int32]
-	half int
+// pattern is places about a point, in units of its scale, with Gaussian weights.
+type pattern struct{ us, vs, weights []float32 }
+
+func (p *pattern) add(u, v, sigma float64) {
+	p.us, p.vs = append(p.us, float32(u)), append(p.vs, float32(v))
+	p.weights = append(p.weights, float32(math.Exp(-(u*u+v*v)/(2*sigma*sigma))))
 }
 
-func newWavelet(sums raster.Plane[int32], halfSide float32) wavelet {
-	return wavelet{sums, max(1, int(halfSide+0.5))}
-}
-
-// at returns right less left and below less above, about the pixel corner nearest
-// to (x, y). Where the wavelets do not fit in the image, both are 0.
-func (w *wavelet) at(x, y float32) (dx, dy float32) {
-	left, top, side := int(x+1)-w.half, int(y+1)-w.half, 2*w.half
-	if left < 0 || top < 0 || left+side >= w.sums.W || top+side >= w.sums.H {
-		return 0, 0
+// respond gives the Haar responses at the pattern's places, along and across the
+// point's orientation.
+func (p *pattern) respond(along, across []float32, sums raster.Plane[int32], point Point, halfSide float32) {
+	sin, cos := math.Sincos(float64(point.Angle))
+	wavelets := simd.Wavelets{
+		Sums: sums.Pix, W: sums.W, H: sums.H, Half: max(1, int(halfSide*point.Scale+0.5)),
+		X: point.X, Y: point.Y, Scale: point.Scale, Cos: float32(cos), Sin: float32(sin),
 	}
-	above := w.sums.Pix[top*w.sums.W+left:]
-	middle, below := above[w.half*w.sums.W:], above[side*w.sums.W:]
-	diagonal, counter := below[side]-above[0], below[0]-above[side]
-	return float32(diagonal + counter + 2*(above[w.half]-below[w.half])), float32(diagonal - counter + 2*(middle[0]-middle[side]))
+	wavelets.Respond(along[:len(p.us)], across, p.us, p.vs, p.weights)
 }
 
-// sample is a place about a point, in units of its scale, with a Gaussian weight.
-type sample struct{ u, v, weight float32 }
-
-func gaussianSample(u, v, sigma float64) sample {
-	return sample{float32(u), float32(v), float32(math.Exp(-(u*u + v*v) / (2 * sigma * sigma)))}
-}
+const (
+	discPlaces   = 109
+	cellCount    = 4 * 4
+	placesInCell = 5 * 5
+)
 
 // disc has the places within 6 scales that decide the orientation.
-var disc = func() (samples [109]sample) {
-	n := 0
+var disc = func() (p pattern) {
 	for v := -5.0; v <= 5; v++ {
 		for u := -5.0; u <= 5; u++ {
 			if u*u+v*v < 36 {
-				samples[n] = gaussianSample(u, v, orientationSigma)
-				n++
+				p.add(u, v, orientationSigma)
 			}
 		}
 	}
-	return samples
+	return p
 }()
 
-// cells has the 5 × 5 places of each of the descriptor's 4 × 4 cells.
-var cells = func() (samples [16][25]sample) {
-	for cell := range samples {
-		for i := range samples[cell] {
-			samples[cell][i] = gaussianSample(float64(cell%4*5+i%5)-9.5, float64(cell/4*5+i/5)-9.5, descriptorSigma)
+// cells has the first place of each of the descriptor's cells, then the second, and so on.
+var cells = func() (p pattern) {
+	for i := range placesInCell {
+		for cell := range cellCount {
+			p.add(float64(cell%4*5+i%5)-9.5, float64(cell/4*5+i/5)-9.5, descriptorSigma)
 		}
 	}
-	return samples
+	return p
 }()
 
-// The widths of the Gaussian weights, in scales, as Bay et al. give them.
+var ones = slices.Repeat([]float32{1}, placesInCell)
+
+// The Gaussian weights' sigmas and the wavelets' half-sides, in scales. The last three
+// are wider than Bay et al.'s 2, 3.3 and 1, which matches more points of turned and
+// scaled photos rightly.
 const (
-	orientationSigma = 2.5
-	descriptorSigma  = 3.3
+	orientationSigma   = 2.5
+	orientationWavelet = 2.5
+	descriptorSigma    = 5
+	descriptorWavelet  = 1.3
 )
 
-// orientation returns the direction of the longest sum of responses within 60°.
+// orientation returns the direction of the longest sum of responses within 60°, for
+// a point whose Angle is still 0.
 func orientation(sums raster.Plane[int32], p Point) float32 {
 	const bins, window = 72, 12
 	var xs, ys [bins + window]float32
-	haar := newWavelet(sums, 2*p.Scale)
-	var dxs, dys, lengths, turns [len(disc)]float32
-	for i, s := range &disc {
-		dx, dy := haar.at(p.X+s.u*p.Scale, p.Y+s.v*p.Scale)
-		dxs[i], dys[i] = s.weight*dx, s.weight*dy
-	}
+	var dxs, dys, lengths, turns [discPlaces]float32
+	disc.respond(dxs[:], dys[:], sums, p, orientationWavelet)
 	simd.Polar(lengths[:], turns[:], dxs[:], dys[:])
 	for i, turn := range &turns {
 		bin := int((turn+1)*bins) % bins
@@ -102,19 +99,18 @@ func orientation(sums raster.Plane[int32], p Point) float32 {
 
 // describe sums the responses along and across the orientation, and their magnitudes.
 func describe(dst *[Length]float32, sums raster.Plane[int32], p Point) {
-	sin64, cos64 := math.Sincos(float64(p.Angle))
-	sin, cos := float32(sin64), float32(cos64)
-	stepX, stepY := cos*p.Scale, sin*p.Scale
-	haar := newWavelet(sums, p.Scale)
-	magnitude := func(v float32) float32 { return math.Float32frombits(math.Float32bits(v) &^ (1 << 31)) }
-	for cell := range cells {
-		var along, across, alongSize, acrossSize float32
-		for _, s := range &cells[cell] {
-			dx, dy := haar.at(p.X+s.u*stepX-s.v*stepY, p.Y+s.u*stepY+s.v*stepX)
-			u, v := s.weight*(dx*cos+dy*sin), s.weight*(dy*cos-dx*sin)
-			along, across, alongSize, acrossSize = along+u, across+v, alongSize+magnitude(u), acrossSize+magnitude(v)
+	var responses [2][cellCount * placesInCell]float32
+	cells.respond(responses[0][:], responses[1][:], sums, p, descriptorWavelet)
+	for part := range 4 {
+		values := responses[part%2][:]
+		if part >= 2 {
+			vek32.Abs_Inplace(values)
 		}
-		*(*[4]float32)(dst[4*cell:]) = [4]float32{along, across, alongSize, acrossSize}
+		var totals [cellCount]float32
+		simd.Convolve(totals[:], values, cellCount, ones)
+		for cell, total := range totals {
+			dst[4*cell+part] = total
+		}
 	}
 	if length := vek32.Norm(dst[:]); length > 0 {
 		vek32.MulNumber_Inplace(dst[:], 1/length)

@@ -15,7 +15,8 @@ const (
 	// minStrength lies above what sensor noise and JPEG blocks give on plain areas.
 	minStrength = 2
 	// diagonalWeight makes up for the boxes' departure from a Gaussian's derivatives.
-	diagonalWeight = 0.9
+	// Bay et al. have 0.9; with this, more points are found again after a rotation.
+	diagonalWeight = 1.05
 	// scalePerLobe is such that the 9 × 9 filter stands for a sigma of 1.2.
 	scalePerLobe = 1.2 / 3
 )
@@ -29,8 +30,8 @@ type octave struct {
 
 var octaves = []octave{
 	{1, []int{3, 5, 7, 9}},
-	{2, []int{7, 9, 13, 17, 21}},
-	{4, []int{17, 21, 27, 35, 45, 57}},
+	{2, []int{7, 9, 11, 15, 19, 23}},
+	{4, []int{19, 23, 29, 35, 43, 53, 65}},
 }
 
 func detect(sums raster.Plane[int32]) []Point {

@@ -41,8 +41,14 @@ func Extract(grey raster.Bytes, limit int) ([]Point, []float32) {
 	})
 	points = points[:min(limit, len(points))]
 	descriptors := make([]float32, len(points)*Length)
+	// From the top down, neighbours find each other's sums in the cache.
+	order := make([]int, len(points))
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int { return int(points[a].Y) - int(points[b].Y) })
 	parallel.Ranges(len(points), 64, func(from, to int) {
-		for i := from; i < to; i++ {
+		for _, i := range order[from:to] {
 			points[i].Angle = orientation(sums, points[i])
 			describe((*[Length]float32)(descriptors[i*Length:]), sums, points[i])
 		}

@@ -19,6 +19,7 @@ func main() {
 	}
 	softmax()
 	gatherQuads()
+	clamp()
 	Generate()
 }
 
@@ -31,6 +32,16 @@ func splat(value float32) reg.VecVirtual {
 	MOVL(U32(math.Float32bits(value)), bits)
 	VMOVD(bits, out.AsX())
 	VBROADCASTSS(out.AsX(), out)
+	return out
+}
+
+// splatParam reads from memory: avo's Load is an SSE instruction, which stalls among AVX ones.
+func splatParam(name string, out reg.VecVirtual) reg.VecVirtual {
+	argument, err := Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
+	VBROADCASTSS(argument.Addr, out)
 	return out
 }
 
@@ -104,10 +115,10 @@ func inPairs(count reg.Register, step func(d reg.Register, turn int)) {
 }
 
 func sumRows(vectors int) {
-	TEXT(fmt.Sprintf("sumRows%dAVX2", 8*vectors), NOSPLIT, "func(sums, table *float32, rows *int32, rowBytes, count, n int)")
+	TEXT(fmt.Sprintf("sumRows%dAVX2", 8*vectors), NOSPLIT, "func(sums, table *float32, rows *int32, rowBytes, count, stride, n int)")
 	Pragma("noescape")
 	sums, table, rows := pointer("sums"), pointer("table"), pointer("rows")
-	rowBytes, count := param("rowBytes"), param("count")
+	rowBytes, count, stride := param("rowBytes"), param("count"), param("stride")
 	countDown("sample", param("n"), func() {
 		var total [2][]reg.VecVirtual
 		for turn := range total {
@@ -124,18 +135,19 @@ func sumRows(vectors int) {
 		})
 		for v, sum := range total[0] {
 			VADDPS(total[1][v], sum, sum)
+			VADDPS(sums.Offset(32*v), sum, sum)
 			VMOVUPS(sum, sums.Offset(32*v))
 		}
 		ADDQ(rowBytes, sums.Base)
-		LEAQ(rows.Idx(count, 4), rows.Base)
+		LEAQ(rows.Idx(stride, 4), rows.Base)
 	})
 }
 
 func addToRows(vectors int) {
-	TEXT(fmt.Sprintf("addToRows%dAVX2", 8*vectors), NOSPLIT, "func(terms, table *float32, rows *int32, rowBytes, count, n int)")
+	TEXT(fmt.Sprintf("addToRows%dAVX2", 8*vectors), NOSPLIT, "func(terms, table *float32, rows *int32, rowBytes, count, stride, n int)")
 	Pragma("noescape")
 	terms, table, rows := pointer("terms"), pointer("table"), pointer("rows")
-	rowBytes, count := param("rowBytes"), param("count")
+	rowBytes, count, stride := param("rowBytes"), param("count"), param("stride")
 	countDown("sample", param("n"), func() {
 		term, every := make([]reg.VecVirtual, vectors), YMM()
 		VXORPS(every, every, every)
@@ -155,7 +167,7 @@ func addToRows(vectors int) {
 			}
 		})
 		ADDQ(rowBytes, terms.Base)
-		LEAQ(rows.Idx(count, 4), rows.Base)
+		LEAQ(rows.Idx(stride, 4), rows.Base)
 	})
 }
 
@@ -174,8 +186,7 @@ func softmax() {
 	TEXT("softmaxAVX2", NOSPLIT, "func(x, peaks, sums *float32, width, n int, cutoff float32)")
 	Pragma("noescape")
 	x, peaks, sums, width := pointer("x"), pointer("peaks"), pointer("sums"), param("width")
-	cutoff, log2e := YMM(), splat(math.Log2E)
-	VBROADCASTSS(Load(Param("cutoff"), XMM()), cutoff)
+	cutoff, log2e := splatParam("cutoff", YMM()), splat(math.Log2E)
 	// Taylor's series of 2^f is good to 2e-7 for |f| <= 1/2.
 	series, term := make([]reg.VecVirtual, 7), 1.0
 	for i := range series {
@@ -236,8 +247,7 @@ func gatherQuads() {
 	TEXT("gatherQuadsAVX2", NOSPLIT, "func(dst, table *float32, rows *int32, n int, weight float32)")
 	Pragma("noescape")
 	dst, table, rows := pointer("dst"), pointer("table"), pointer("rows")
-	weight := XMM()
-	VBROADCASTSS(Load(Param("weight"), XMM()), weight)
+	weight := splatParam("weight", XMM())
 	countDown("row", param("n"), func() {
 		row, sum := GP64(), XMM()
 		MOVLQSX(rows, row)
@@ -247,5 +257,19 @@ func gatherQuads() {
 		VMOVUPS(sum, dst)
 		ADDQ(Imm(16), dst.Base)
 		ADDQ(Imm(4), rows.Base)
+	})
+}
+
+func clamp() {
+	TEXT("clampAVX2", NOSPLIT, "func(dst, src *float32, vectors int, low, high float32)")
+	Pragma("noescape")
+	dst, src, low, high := pointer("dst"), pointer("src"), splatParam("low", YMM()), splatParam("high", YMM())
+	countDown("vector", param("vectors"), func() {
+		v := YMM()
+		VMAXPS(src, low, v)
+		VMINPS(v, high, v)
+		VMOVUPS(v, dst)
+		ADDQ(Imm(32), src.Base)
+		ADDQ(Imm(32), dst.Base)
 	})
 }
