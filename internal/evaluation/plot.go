@@ -32,10 +32,16 @@ func SavePlot(path string, p *plot.Plot, width, height vg.Length) error {
 	if err != nil {
 		return err
 	}
-	picture, err := p.WriterTo(width, height, format)
+	picture, err := draw.NewFormattedCanvas(width, height, format)
 	if err != nil {
 		return err
 	}
+	const margin = 10
+	page := draw.New(picture)
+	page.SetColor(color.White)
+	page.Fill(page.Path())
+	p.Title.Padding, p.Legend.Padding = margin, 2
+	p.Draw(draw.Crop(page, margin, -margin, margin, -margin))
 	return atomicfile.Write(path, func(w io.Writer) error {
 		_, err := picture.WriteTo(w)
 		return err
