@@ -2,12 +2,14 @@ package pentimento
 
 import (
 	"github.com/pentimento/pentimento/internal/detect"
+	"github.com/pentimento/pentimento/internal/detect/clone"
 	"github.com/pentimento/pentimento/internal/detect/jpeggrid"
 )
 
 // detectors returns every detector, set up as the options say. To add one, add its line.
 func detectors(_ *Options) []detect.Detector {
 	return []detect.Detector{
+		clone.Detector{},
 		jpeggrid.Detector{},
 	}
 }

@@ -1,0 +1,199 @@
+package clone
+
+import (
+	"math"
+
+	"github.com/pentimento/pentimento/internal/raster"
+	"github.com/pentimento/pentimento/internal/simd"
+)
+
+// fit says how one end of a pair, B, follows from the other, A:
+// B(transform(p)) ≈ gain·A(p) + offset.
+type fit struct {
+	transform    raster.Affine
+	gain, offset float64
+}
+
+func (f fit) inverse() fit { return fit{f.transform.Inverse(), 1 / f.gain, -f.offset / f.gain} }
+
+// plausible reports whether a forger could have made the fit. It is false for NaN.
+func (f fit) plausible() bool {
+	most, least := stretches(f.transform)
+	return most <= maxScale && least >= 1/maxScale && most <= maxScale*least && f.gain > 0.55 && f.gain < 1/0.55
+}
+
+// levelAtB returns the level at which B is about as smooth as A is at the given one.
+func (f fit) levelAtB(level int) int {
+	if math.Abs(f.transform.Det()) > 2 {
+		return level + 1
+	}
+	return level
+}
+
+const (
+	// A patch is a cell with a rim for its gradients; all its rows but two are used.
+	patchSide, patchUsed = cellSide + 2, (cellSide + 2) * cellSide
+	// mostPatches bounds the cost of aligning a large area.
+	mostPatches = 24
+	// The unknowns are six for the transform, then gain and offset.
+	unknowns = 8
+)
+
+var patchGrid = raster.Grid(patchSide, patchSide).Padded()
+
+// patchInside is 1 where a used sample has a gradient, and 0 in the rim.
+var patchInside = func() (inside [patchUsed]float32) {
+	for i := range inside {
+		if column := i % patchSide; column > 0 && column <= cellSide {
+			inside[i] = 1
+		}
+	}
+	return inside
+}()
+
+// aligner refines a fit to a fraction of a pixel by Gauss-Newton steps on patches of A
+// (Lucas and Kanade, 1981), with Cauchy weights so that pixels outside the copy do not pull.
+type aligner struct {
+	slopes                                     [unknowns][mostPatches * patchUsed]float32
+	x, y, a, inside, residual, weight, scratch [mostPatches * patchUsed]float32
+	n                                          int
+	centre                                     point
+	mean                                       float32
+}
+
+// prepare samples A around the centres, spread evenly over them if they are many.
+func (al *aligner) prepare(s *scene, level int, centres []point) {
+	count, step := min(len(centres), mostPatches), float32(int(1)<<level)
+	al.n, al.centre = count*patchUsed, centres[len(centres)/2]
+	var patch [patchSide*patchSide + 4]float32
+	for c := range count {
+		p, from, to := centres[c*len(centres)/count], c*patchUsed, (c+1)*patchUsed
+		s.sample(patch[:], level, patchGrid, around(p, level))
+		copy(al.a[from:to], patch[patchSide:])
+		copy(al.inside[from:to], patchInside[:])
+		simd.Subtract(al.slopes[2][from:to], patch[patchSide+1:], patch[patchSide-1:])
+		simd.Subtract(al.slopes[5][from:to], patch[2*patchSide:], patch[:])
+		copy(al.x[from:to], patchGrid.X[patchSide:])
+		copy(al.y[from:to], patchGrid.Y[patchSide:])
+		simd.Axpy(al.x[from:to], float32(p.x-al.centre.x)/step, ones[:patchUsed])
+		simd.Axpy(al.y[from:to], float32(p.y-al.centre.y)/step, ones[:patchUsed])
+	}
+	n := al.n
+	al.mean = simd.Dot(al.a[:n], al.inside[:n]) / float32(count*cellSide*cellSide)
+	simd.Axpy(al.a[:n], -al.mean, al.inside[:n])
+	for axis := 0; axis < 6; axis += 3 {
+		simd.Multiply(al.slopes[axis][:n], al.slopes[axis+2][:], al.x[:])
+		simd.Multiply(al.slopes[axis+1][:n], al.slopes[axis+2][:], al.y[:])
+	}
+	copy(al.slopes[6][:n], al.a[:])
+	copy(al.slopes[7][:n], al.inside[:])
+}
+
+// measure fills residual with B less its prediction from A, and returns the mean square
+// of it under the current weights.
+func (al *aligner) measure(s *scene, level int, f fit) float64 {
+	n := al.n
+	s.sample(al.residual[:n], f.levelAtB(level), raster.Points{X: al.x[:n], Y: al.y[:n]}, around(al.centre, level).Then(f.transform))
+	simd.Axpy(al.residual[:n], -float32(f.gain), al.a[:n])
+	simd.Axpy(al.residual[:n], -float32(f.offset+f.gain*float64(al.mean)), al.inside[:n])
+	simd.Multiply(al.scratch[:n], al.residual[:], al.weight[:])
+	return float64(simd.Dot(al.scratch[:n], al.residual[:n]) / simd.Dot(al.weight[:n], al.inside[:n]))
+}
+
+// align returns the refined fit, and false if it has left what is plausible.
+func (al *aligner) align(s *scene, level int, centres []point, f fit, steps int) (fit, bool) {
+	al.prepare(s, level, centres)
+	copy(al.weight[:al.n], al.inside[:])
+	for range steps {
+		variance := al.measure(s, level, f)
+		al.reweigh(variance)
+		change := al.solve(f)
+		// The slopes are differences over two samples, of A rather than of B.
+		k := -2 / f.gain
+		move := raster.Affine{1 + k*change[0], k * change[1], k * change[2], k * change[3], 1 + k*change[4], k * change[5]}
+		frame := around(al.centre, level)
+		f = fit{frame.Inverse().Then(move).Then(frame).Then(f.transform), f.gain + change[6], f.offset + change[7] - change[6]*float64(al.mean)}
+		if !f.plausible() {
+			return f, false
+		}
+		if math.Abs(change[2])+math.Abs(change[5])+16*(math.Abs(change[0])+math.Abs(change[1])+math.Abs(change[3])+math.Abs(change[4])) < 0.02 {
+			break
+		}
+	}
+	return f, true
+}
+
+func (al *aligner) reweigh(variance float64) {
+	w, width := al.weight[:al.n], float32(3*variance+0.02)
+	simd.Multiply(w, al.residual[:], al.residual[:])
+	simd.Axpy(w, width, al.inside[:al.n])
+	simd.Axpy(w, 1e-6, allOnes[:al.n])
+	simd.InverseRoots(w, w)
+	simd.Multiply(w, w, w)
+	simd.Multiply(w, w, al.inside[:])
+}
+
+var allOnes = func() (all [mostPatches * patchUsed]float32) {
+	for i := range all {
+		all[i] = 1
+	}
+	return all
+}()
+
+// stiffness is the inverse variance of a step in each unknown. It holds still what the
+// patches cannot show, such as a slide along an edge.
+var stiffness = [unknowns]float64{3000, 3000, 8, 3000, 3000, 8, 400, 0.01}
+
+func (al *aligner) solve(f fit) [unknowns]float64 {
+	var system [unknowns][unknowns + 1]float64
+	n := al.n
+	for i := range unknowns {
+		simd.Multiply(al.scratch[:n], al.slopes[i][:], al.weight[:])
+		for j := i; j < unknowns; j++ {
+			system[i][j] = float64(simd.Dot(al.scratch[:n], al.slopes[j][:n]))
+		}
+		system[i][i] += stiffness[i]
+		system[i][unknowns] = float64(simd.Dot(al.scratch[:n], al.residual[:n]))
+	}
+	system[6][unknowns] += stiffness[6] * (1 - f.gain)
+	// The matrix is symmetric and positive definite, so its upper half is eliminated without pivoting.
+	for i := range unknowns {
+		for j := i + 1; j < unknowns; j++ {
+			factor := system[i][j] / system[i][i]
+			for k := j; k <= unknowns; k++ {
+				system[j][k] -= factor * system[i][k]
+			}
+		}
+	}
+	var change [unknowns]float64
+	for i := unknowns - 1; i >= 0; i-- {
+		change[i] = system[i][unknowns]
+		for j := i + 1; j < unknowns; j++ {
+			change[i] -= system[i][j] * change[j]
+		}
+		change[i] /= system[i][i]
+	}
+	return change
+}
+
+// simplify returns the fit as a move by whole pixels, perhaps flipped or turned by right
+// angles, if that explains the patches last aligned about as well. Most copies are such.
+func (al *aligner) simplify(s *scene, level int, f fit) (fit, bool) {
+	simple := f
+	for _, i := range []int{0, 1, 3, 4} {
+		simple.transform[i] = math.Round(f.transform[i])
+	}
+	if most, least := stretches(simple.transform); most != 1 || least != 1 {
+		return f, false
+	}
+	want, got := al.centre.through(f.transform), al.centre.through(simple.transform)
+	simple.transform[2], simple.transform[5] = math.Round(simple.transform[2]+want.x-got.x), math.Round(simple.transform[5]+want.y-got.y)
+	limit := tune.Snap*al.measure(s, level, f) + 0.002
+	if untouched := (fit{simple.transform, 1, 0}); al.measure(s, level, untouched) <= limit {
+		return untouched, true
+	}
+	if al.measure(s, level, simple) <= limit {
+		return simple, true
+	}
+	return f, false
+}

@@ -1,0 +1,74 @@
+package clone
+
+import (
+	"context"
+	"image"
+	"slices"
+
+	"github.com/pentimento/pentimento/internal/detect"
+	"github.com/pentimento/pentimento/internal/raster"
+)
+
+// Candidate is two areas that look alike, A and B, before it is decided whether
+// one is a copy of the other.
+type Candidate struct {
+	// Transform takes A to B.
+	Transform raster.Affine
+	// Glance holds the cues that cost nothing more, by which candidates are ranked.
+	Glance Cues
+
+	scene  *scene
+	pair   *pair
+	search *search
+	noise  noise
+}
+
+// Candidates returns the pairs of like areas in the subject, roughly the most promising first.
+func Candidates(ctx context.Context, subject *detect.Subject) []*Candidate {
+	s := newScene(subject)
+	found := s.follow(ctx, s.propose(ctx))
+	return s.candidates(&found)
+}
+
+func (s *scene) candidates(found *search) []*Candidate {
+	all := make([]*Candidate, len(found.pairs))
+	for i, p := range found.pairs {
+		all[i] = &Candidate{Transform: p.transform, Glance: s.glance(p), scene: s, pair: p, search: found}
+	}
+	return all
+}
+
+// Measure returns all cues that tell a copy from a real repeat, and false if too few
+// pixels match to say anything. It must be called before Outline.
+func (c *Candidate) Measure() (Cues, bool) {
+	cues, ok := Cues{slices.Clone(c.Glance.Names), slices.Clone(c.Glance.Values)}, false
+	c.noise, ok = c.scene.measure(&cues, c.pair, c.search.pairs)
+	return cues, ok
+}
+
+// Points returns places spread over A.
+func (c *Candidate) Points() []image.Point {
+	points := make([]image.Point, len(c.pair.cells))
+	for i, cell := range c.pair.cells {
+		points[i] = cell.at.pixel()
+	}
+	return points
+}
+
+// Outline returns the pixels of A and of B.
+func (c *Candidate) Outline() (a, b raster.Region) {
+	if !c.pair.finished {
+		g, release := c.scene.grower()
+		defer release()
+		if whole := *c.pair; g.grow(&whole, len(c.scene.Image.Y.Pix)) {
+			c.pair, c.Transform = &whole, whole.transform
+		}
+	}
+	a = c.scene.outline(c.pair, c.noise)
+	return a, a.Mapped(c.Transform, c.scene.Image.Bounds())
+}
+
+// DirectionCues tell which of the outlines is the copy.
+func (c *Candidate) DirectionCues(a, b raster.Region) Cues {
+	return c.scene.directionCues(c.pair, a, b)
+}

@@ -1,0 +1,121 @@
+package clone
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/pentimento/pentimento/internal/detect"
+	"github.com/pentimento/pentimento/internal/raster"
+)
+
+const (
+	// directed is the log odds from which one end is named as the source. At this level
+	// about 1 in 30 of the real forgeries in cross-validation is named the wrong way round.
+	directed = 1.0
+	// company is added to the log odds of the other candidates in an image that has a
+	// sure copy: who clones once, clones again. It never changes a verdict.
+	company = 2.5
+)
+
+// link is a candidate that is taken for a copy.
+type link struct {
+	*Candidate
+	odds float64
+	a, b raster.Region
+	// direction is the log odds that b is the copy.
+	direction float64
+}
+
+// complete outlines and directs the link, and reports whether anything is left of it.
+func (l *link) complete(model *Model) bool {
+	if l.a, l.b = l.Outline(); l.a.Area() < leastArea || l.b.Box.Empty() {
+		return false
+	}
+	l.direction = model.Direction(l.DirectionCues(l.a, l.b).Values)
+	return true
+}
+
+// alignedWith returns the link's two ends in the order of other's, and whether the same
+// transform then relates them.
+func (l link) alignedWith(other link) (a, b raster.Region, same bool) {
+	const tolerance = 2.5
+	at := centreOf(l.pair.box)
+	if to := at.through(l.Transform); to.through(other.Transform).distance(at) < tolerance && at.through(other.Transform).distance(to) >= tolerance {
+		return l.b, l.a, true
+	}
+	return l.a, l.b, at.through(other.Transform).distance(at.through(l.Transform)) < tolerance
+}
+
+// isPartOf reports whether an earlier link already marks most of this one's cells.
+func (l link) isPartOf(earlier link) bool {
+	if _, _, same := l.alignedWith(earlier); !same {
+		return false
+	}
+	marked := 0
+	for _, p := range l.Points() {
+		if earlier.a.Contains(p.X, p.Y) || earlier.b.Contains(p.X, p.Y) {
+			marked++
+		}
+	}
+	return marked >= len(l.pair.cells)*8/10
+}
+
+// joinPieces makes one link of neighbouring pieces that moved together.
+func joinPieces(links []link) (joined []link) {
+	const gap = 32
+	for _, l := range links {
+		i := slices.IndexFunc(joined, func(whole link) bool {
+			a, _, same := l.alignedWith(whole)
+			return same && a.Box.Inset(-gap).Overlaps(whole.a.Box)
+		})
+		if i < 0 {
+			joined = append(joined, l)
+			continue
+		}
+		a, b, _ := l.alignedWith(joined[i])
+		joined[i].a, joined[i].b = joined[i].a.Union(a), joined[i].b.Union(b)
+	}
+	return joined
+}
+
+// findings reports each copy once. Where one source was pasted many times, every two
+// pastes are linked too; the links with the clearest direction are those to the source.
+func findings(links []link) (all []detect.Finding) {
+	slices.SortStableFunc(links, surestFirst)
+	links = joinPieces(links)
+	sure := 0
+	for sure < len(links) && links[sure].odds >= Scale.Strong {
+		sure++
+	}
+	slices.SortStableFunc(links[:sure], func(a, b link) int { return cmp.Compare(math.Abs(b.direction), math.Abs(a.direction)) })
+	var marked []raster.Region
+	isNew := func(end raster.Region) bool {
+		covered := 0
+		for _, earlier := range marked {
+			covered = max(covered, end.Overlap(earlier))
+		}
+		return covered < end.Area()*6/10
+	}
+	for i, l := range links {
+		if !isNew(l.a) && !isNew(l.b) {
+			continue
+		}
+		if marked = append(marked, l.a, l.b); sure > 0 && i >= sure {
+			l.odds = min(l.odds+company, Scale.Strong)
+		}
+		all = append(all, l.finding())
+	}
+	return all
+}
+
+func (l link) finding() detect.Finding {
+	transform, change := l.Transform, l.pair.fit
+	if l.direction < 0 {
+		l.a, l.b, transform, change = l.b, l.a, transform.Inverse(), change.inverse()
+	}
+	f := detect.Finding{Score: Scale.Score(l.odds), Source: l.a, Target: l.b, Transform: &transform, Undirected: math.Abs(l.direction) < directed}
+	level := float64(l.scene.Image.Y.Row(centreOf(l.a.Box).pixel().Y)[centreOf(l.a.Box).pixel().X])
+	f.Summary = summarise(f, change.gain*level+change.offset-level)
+	return f
+}

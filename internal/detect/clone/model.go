@@ -1,0 +1,63 @@
+package clone
+
+import (
+	_ "embed"
+	"encoding/json"
+	"sync"
+
+	"github.com/pentimento/pentimento/internal/simd"
+)
+
+// Net turns cues into log odds through one hidden layer of rectified units.
+type Net struct {
+	// Cues names the inputs. Each is first brought within Low and High, the range that
+	// training saw, so that a strange picture cannot drive the net to a wild answer.
+	Cues      []string
+	Low, High []float32
+	// Hidden holds, for each unit, a weight for every cue and then a bias.
+	Hidden []float32
+	// Output holds a weight for each unit and then a bias.
+	Output []float32
+}
+
+// Odds returns the natural logarithm of the odds for the values of the net's cues.
+func (n *Net) Odds(values []float32) float64 {
+	inputs := make([]float32, len(n.Cues)+1)
+	for i := range n.Cues {
+		inputs[i] = min(max(values[i], n.Low[i]), n.High[i])
+	}
+	inputs[len(n.Cues)] = 1
+	units := len(n.Output) - 1
+	sum := n.Output[units]
+	for u, weight := range n.Output[:units] {
+		sum += weight * max(simd.Dot(inputs, n.Hidden[u*len(inputs):]), 0)
+	}
+	return float64(sum)
+}
+
+// Model is all that the detector has learned. The command in ./train makes it.
+type Model struct {
+	// Rank and Decide give the odds of a copy against a real repeat, from a candidate's
+	// Glance and from all its cues.
+	Rank, Decide Net
+	// Direct gives the odds that B rather than A is the copy.
+	Direct Net
+}
+
+// Direction returns the log odds that B is the copy. Exchanging A and B negates them exactly.
+func (m *Model) Direction(values []float32) float64 {
+	exchanged := make([]float32, len(values))
+	simd.Axpy(exchanged, -1, values)
+	return (m.Direct.Odds(values) - m.Direct.Odds(exchanged)) / 2
+}
+
+//go:embed model.json
+var modelFile []byte
+
+var builtIn = sync.OnceValue(func() *Model {
+	var m Model
+	if err := json.Unmarshal(modelFile, &m); err != nil {
+		panic(err) // a test reads the same file
+	}
+	return &m
+})

@@ -1,0 +1,75 @@
+// Command train rebuilds the clone detector's model from a manifest of labelled photos:
+//
+//	go run ./internal/detect/clone/train -out internal/detect/clone/model.json DATA/photos/manifest.csv
+//
+// It learns from the manifest's copies, from copies that it makes in the untouched photos,
+// and from generated decoys. Every second photo of a set whose name starts with "untouched"
+// is left out of training. It prints how models do on scenes that they have not seen.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"flag"
+	"io/fs"
+	"log"
+	"os"
+
+	"github.com/pentimento/pentimento/internal/manifest"
+)
+
+// collection is all that the models are trained on.
+type collection struct {
+	Names    *names
+	Pictures []picture
+}
+
+func main() {
+	out := flag.String("out", "model.json", "the file to write the model to")
+	variants := flag.Int("variants", 8, "how many pictures to make from each untouched photo")
+	cache := flag.String("cache", "", "a file that keeps the collected candidates for the next run")
+	flag.Parse()
+	if flag.NArg() != 1 {
+		log.Fatal("give one manifest")
+	}
+	if err := run(context.Background(), flag.Arg(0), *out, *cache, *variants); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func run(ctx context.Context, manifestPath, out, cache string, variants int) error {
+	rows, err := manifest.Read(ctx, manifestPath, manifest.Options{})
+	if err != nil {
+		return err
+	}
+	data, err := collected(ctx, rows, cache, variants)
+	if err != nil {
+		return err
+	}
+	if err := writeJSON(out, fitModel(data, func(picture) bool { return true })); err != nil {
+		return err
+	}
+	reportExamples(os.Stdout, data, foldModels(data))
+	return nil
+}
+
+func collected(ctx context.Context, rows []manifest.Row, cache string, variants int) (*collection, error) {
+	data := &collection{}
+	if saved, err := os.ReadFile(cache); !errors.Is(err, fs.ErrNotExist) {
+		return data, errors.Join(err, json.Unmarshal(saved, data))
+	}
+	pictures, err := collect(ctx, rows, variants)
+	if data.Names, data.Pictures = cueNames.Load(), pictures; err != nil || cache == "" {
+		return data, err
+	}
+	return data, writeJSON(cache, data)
+}
+
+func writeJSON(path string, value any) error {
+	text, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, append(text, '\n'), 0o644)
+}
