@@ -67,8 +67,12 @@ func machineMemory() int64 {
 // Reserve waits until an image with this header may be decoded and worked on.
 func (b *Budget) Reserve(ctx context.Context, header imagefile.Header) (release func(), err error) {
 	need := int64(header.Pixels()) * bytesPerPixel
-	if header.Format == imagefile.HEIC || header.Format == imagefile.AVIF {
+	switch header.Format {
+	case imagefile.HEIC:
 		need += webAssemblyBytes
+	case imagefile.AVIF:
+		// This decoder's memory is copied each time that it grows, and peaks at twice a scan's.
+		need = 2*need + webAssemblyBytes
 	}
 	// Such an image would end the whole run, and every attempt to resume it.
 	if need > b.machine {
