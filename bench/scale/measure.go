@@ -18,7 +18,7 @@ func (c cost) total() float64 { return c.submitter + c.server + c.worker }
 // itself, which images of one pixel show.
 func (r *rig) measure(photos string) (err error) {
 	if photos == "" {
-		photos, err = r.generate("photos", 60, 1024, 768, 20)
+		photos, err = r.generate("photos", 100, 1024, 768, 20)
 	} else {
 		photos, err = filepath.Abs(photos)
 	}
@@ -34,11 +34,12 @@ func (r *rig) measure(photos string) (err error) {
 	if err != nil {
 		return err
 	}
-	images, local, queued, err := r.compare(photos)
+	images, local, queued, err := r.compare(photos, 1)
 	if err != nil {
 		return err
 	}
-	_, bareLocal, bare, err := r.compare(dots)
+	// A worker fetches one job at a time, so one alone would set the pace.
+	_, bareLocal, bare, err := r.compare(dots, 3)
 	if err != nil {
 		return err
 	}
@@ -47,7 +48,7 @@ func (r *rig) measure(photos string) (err error) {
 	fmt.Printf("| CPU time of a local scan, %d images | %.2f s |\n", images, local)
 	fmt.Printf("| The same on a queue: submitter, server and worker together | %.2f s (%+.1f %%) |\n", queued.total(), 100*(queued.total()/local-1))
 	fmt.Printf("| CPU time that the queue adds to a job, from %d images of one pixel | %.2f ms (%.1f %% of such a scan) |\n", jobs, 1000*perJob, 100*perJob/perImage)
-	fmt.Printf("| Jobs a second, with submitter, server and worker on this machine | %.0f |\n", jobs/bare.wall)
+	fmt.Printf("| Jobs a second, with submitter, server and three workers on this machine | %.0f |\n", jobs/bare.wall)
 	fmt.Printf("| Jobs per CPU second of the submitter, and of the server | %.0f, %.0f |\n", jobs/bare.submitter, jobs/bare.server)
 	fmt.Printf("| Worker cores that the measured jobs a second keep busy on such images | %.0f |\n", jobs/bare.wall*perImage)
 	return nil
@@ -55,7 +56,7 @@ func (r *rig) measure(photos string) (err error) {
 
 // compare scans a folder locally and on a queue, and returns the number of images
 // and the two costs.
-func (r *rig) compare(folder string) (images int, local float64, queued cost, err error) {
+func (r *rig) compare(folder string, workers int) (images int, local float64, queued cost, err error) {
 	out := filepath.Join(r.folder, "out")
 	scan := r.scan("--out", out, folder)
 	if err = r.finish(scan); err != nil {
@@ -65,7 +66,10 @@ func (r *rig) compare(folder string) (images int, local float64, queued cost, er
 	if err = errors.Join(err, os.RemoveAll(out)); err != nil {
 		return
 	}
-	server, worker := r.server(), r.worker(folder)
+	server, crew := r.server(), make([]*process, workers)
+	for i := range crew {
+		crew[i] = r.worker(folder)
+	}
 	start := time.Now()
 	submitter := r.scan("--queue", r.address, "--out", out, folder)
 	if err = r.finish(submitter); err != nil {
@@ -73,5 +77,9 @@ func (r *rig) compare(folder string) (images int, local float64, queued cost, er
 	}
 	wall := time.Since(start).Seconds()
 	r.killAll()
-	return bytes.Count(results, []byte("\n")), scan.cpu(), cost{submitter.cpu(), server.cpu(), worker.cpu(), wall}, os.RemoveAll(out)
+	queued = cost{submitter: submitter.cpu(), server: server.cpu(), wall: wall}
+	for _, worker := range crew {
+		queued.worker += worker.cpu()
+	}
+	return bytes.Count(results, []byte("\n")), scan.cpu(), queued, os.RemoveAll(out)
 }
