@@ -24,7 +24,7 @@ const (
 	// webAssemblyBytes is the compiled decoder of HEIC or AVIF.
 	webAssemblyBytes = 64 << 20
 	// baseHeap is the heap's share of the 100 MB that the program may use on any image.
-	baseHeap = 56 << 20
+	baseHeap = 44 << 20
 )
 
 // Budget makes images wait until there is memory for them. One that needs more
@@ -138,6 +138,6 @@ func (b *Budget) account(bytes int64) {
 	// as a list of millions of files, the limit must not make it collect without pause.
 	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(live)
-	limit := max(baseHeap+b.peak*9/10, baseHeap/2+int64(live[0].Value.Uint64())*9/8)
+	limit := max(baseHeap+b.peak*7/8, baseHeap/2+int64(live[0].Value.Uint64())*9/8)
 	debug.SetMemoryLimit(limit)
 }

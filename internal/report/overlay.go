@@ -50,6 +50,8 @@ type canvas struct {
 	// stroke is the width of an outline, and the unit of all other sizes.
 	stroke int
 	face   font.Face
+	// labels are the places that numbers have taken.
+	labels []image.Rectangle
 }
 
 // Overlay returns the photo with a result drawn on it: the marked areas, each
@@ -66,7 +68,10 @@ func Overlay(photo *raster.Image, result *pentimento.Result) *image.RGBA {
 			c.arrow(c.centre(*f.Source), c.centre(f.Box), f.Undirected)
 		}
 	}
-	for i, f := range slices.Backward(result.Findings) {
+	for i, f := range result.Findings {
+		if !isMarked(result.Mask, f.Box.Rect()) {
+			c.frame(f.Box)
+		}
 		c.number(i+1, f.Box)
 	}
 	c.legend(result)
@@ -122,6 +127,34 @@ func (c *canvas) markArea(mask *image.Gray, level uint8, colour color.Color) {
 	draw.DrawMask(c.RGBA, c.photo, image.NewUniform(colour), image.Point{}, stencil, image.Point{}, draw.Over)
 }
 
+// isMarked is false for a finding that is too weak to be in the mask.
+func isMarked(mask *image.Gray, box image.Rectangle) bool {
+	if mask == nil {
+		return false
+	}
+	box = box.Intersect(mask.Rect)
+	for y := box.Min.Y; y < box.Max.Y; y++ {
+		if slices.Contains(mask.Pix[mask.PixOffset(box.Min.X, y):][:box.Dx()], pentimento.MaskAltered) {
+			return true
+		}
+	}
+	return false
+}
+
+// frame draws a dashed line around a box.
+func (c *canvas) frame(b pentimento.Box) {
+	scaled := func(v int) int { return int(float64(v) * c.scale) }
+	inner := image.Rect(scaled(b[0]), scaled(b[1]), scaled(b[0]+b[2]), scaled(b[1]+b[3]))
+	outer := inner.Inset(-c.stroke).Intersect(c.photo)
+	for y := outer.Min.Y; y < outer.Max.Y; y++ {
+		for x := outer.Min.X; x < outer.Max.X; x++ {
+			if !image.Pt(x, y).In(inner) && (x+y)/(3*c.stroke)%2 == 0 {
+				c.SetRGBA(x, y, AlteredColour)
+			}
+		}
+	}
+}
+
 func (c *canvas) centre(b pentimento.Box) complex128 {
 	return complex(float64(2*b[0]+b[2])/2*c.scale, float64(2*b[1]+b[3])/2*c.scale)
 }
@@ -134,7 +167,8 @@ func (c *canvas) arrow(from, to complex128, bothWays bool) {
 	}
 	head := min(8*unit, length/2.5)
 	// side is half the outline, along the real axis from the tail to the tip.
-	side := []complex128{complex(0, 0.7*unit)}
+	// A knob at the tail shows where it begins among arrows that are in line.
+	side := []complex128{complex(-2*unit, 0), complex(0, 2*unit), complex(1.3*unit, 0.7*unit)}
 	if bothWays {
 		side = []complex128{0, complex(head, head/2), complex(head, 0.7*unit)}
 	}
@@ -180,8 +214,13 @@ func (c *canvas) number(n int, box pentimento.Box) {
 	w, h := font.MeasureString(c.face, text).Ceil()+4*c.stroke, 9*c.stroke
 	x := max(min(int(float64(box[0])*c.scale)-c.stroke, c.photo.Dx()-w), 0)
 	y := max(int(float64(box[1])*c.scale)-c.stroke-h, 0)
-	c.fill(image.Rect(x, y, x+w, y+h), ink)
-	c.write(text, x+2*c.stroke, y+7*c.stroke)
+	label := image.Rect(x, y, x+w, y+h)
+	for slices.ContainsFunc(c.labels, label.Overlaps) && label.Max.Y+h <= c.photo.Dy() {
+		label = label.Add(image.Pt(0, h))
+	}
+	c.labels = append(c.labels, label)
+	c.fill(label, ink)
+	c.write(text, x+2*c.stroke, label.Min.Y+7*c.stroke)
 }
 
 func (c *canvas) legend(result *pentimento.Result) {

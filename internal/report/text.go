@@ -72,7 +72,8 @@ func (r *Record) WriteText(w io.Writer, style Style, detail bool) error {
 func (r *Record) gapReasons() string {
 	var reasons []string
 	for _, gap := range r.Unexamined {
-		if reason := strings.ReplaceAll(gap.Reason, "-", " "); !slices.Contains(reasons, reason) {
+		// Most images have no trace of an earlier compression, which is not worth a remark on each.
+		if reason := strings.ReplaceAll(gap.Reason, "-", " "); gap.Reason != "no-trace" && !slices.Contains(reasons, reason) {
 			reasons = append(reasons, reason)
 		}
 	}
