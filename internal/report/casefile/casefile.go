@@ -37,6 +37,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"text":   report.Printable,
 	"count":  report.Count,
 	"number": func(n int) string { return humanize.Comma(int64(n)) },
+	"sought": func(detector string) string { return report.Sought[detector] },
 	"next":   func(i int) int { return i + 1 },
 	// Rounding down keeps a score on its verdict's side of the threshold.
 	"score":   func(score float64) string { return fmt.Sprintf("%.2f", math.Floor(score*100+1e-9)/100) },

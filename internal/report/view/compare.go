@@ -9,19 +9,16 @@ import (
 const (
 	// DifferenceGain multiplies a difference, so that only what is nearly equal stays black.
 	DifferenceGain = 4
-	// margin is the share of a box's size that is shown around it. The
+	// margin is the share of a box's shorter side that is shown around it. The
 	// surroundings differ, which is what makes the sameness of a copy show.
-	margin = 0.15
+	margin = 0.25
 	// beyond is the grey that stands for what lies outside the photo.
 	beyond = 128
 )
 
-// Surroundings returns a box with a margin, widened towards 4:3 and kept within the photo.
+// Surroundings returns a box with a margin, kept within the photo.
 func Surroundings(m *raster.Image, box image.Rectangle) image.Rectangle {
-	w, h := float64(box.Dx()), float64(box.Dy())
-	height := max(h, w*3/4) * (1 + 2*margin)
-	grow := image.Pt(int((height*4/3-w)/2), int((height-h)/2))
-	return image.Rectangle{box.Min.Sub(grow), box.Max.Add(grow)}.Intersect(m.Bounds())
+	return box.Inset(-int(margin * float64(min(box.Dx(), box.Dy())))).Intersect(m.Bounds())
 }
 
 // Aligned returns what an area of m would show if transform had copied all of it
