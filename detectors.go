@@ -7,9 +7,10 @@ import (
 )
 
 // detectors returns every detector, set up as the options say. To add one, add its line.
-func detectors(_ *Options) []detect.Detector {
+func detectors(opts *Options) []detect.Detector {
 	return []detect.Detector{
 		clone.Detector{},
+		opts.Model.detector(),
 		jpeggrid.Detector{},
 	}
 }

@@ -16,6 +16,8 @@ type Options struct {
 	// Ignore marks areas to leave out: bright on black, or painted on a
 	// transparent layer. It is stretched to the image if it has the same shape.
 	Ignore image.Image
+	// Model, if not nil, replaces the built-in model of the fill-trace detector.
+	Model *FillModel
 }
 
 // Detectors returns the names of all detectors.

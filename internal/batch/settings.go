@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -28,6 +29,13 @@ func (s Settings) Options() (*pentimento.Options, error) {
 			return nil, fmt.Errorf("the mask to ignore: %w", err)
 		}
 		options.Ignore = raster.Gray(mask)
+	}
+	if s.Model != nil {
+		model, err := pentimento.ReadFillModel(bytes.NewReader(s.Model))
+		if err != nil {
+			return nil, fmt.Errorf("--model: %w", err)
+		}
+		options.Model = model
 	}
 	return options, options.Validate()
 }

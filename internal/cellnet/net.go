@@ -9,7 +9,6 @@ package cellnet
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"math/rand/v2"
 
@@ -51,6 +50,9 @@ const (
 )
 
 const (
+	// Outputs is the number of scores that each cell gets.
+	Outputs = 2
+
 	narrow, wide = 16, 32
 	// stripRows is how many rows of the finest grid are in memory at once. It is even.
 	stripRows = 32
@@ -63,7 +65,7 @@ func (s shape) rows() int { return s.side * s.side * s.in }
 func shapes(features int) [layerCount]shape {
 	return [...]shape{
 		stem: {1, features, wide}, down0: {3, wide, narrow}, down1: {3, narrow, wide}, down2: {3, wide, wide},
-		down3: {3, wide, wide}, up2: {3, wide, wide}, up1: {3, wide, narrow}, up0: {3, narrow, narrow}, head: {1, narrow, 1},
+		down3: {3, wide, wide}, up2: {3, wide, wide}, up1: {3, wide, narrow}, up0: {3, narrow, narrow}, head: {1, narrow, Outputs},
 	}
 }
 
@@ -94,9 +96,14 @@ func weightCount(features int) (n int) {
 	return n
 }
 
+// Blank returns a network whose weights are all zero, to be read from a file.
+func Blank(features int) *Net {
+	return &Net{Features: features, Weights: make([]float32, weightCount(features))}
+}
+
 // New returns an untrained network for features of about unit size.
 func New(features int, rng *rand.Rand) *Net {
-	n := &Net{Features: features, Weights: make([]float32, weightCount(features))}
+	n := Blank(features)
 	for _, l := range layers(features, n.Weights) {
 		for i := range l.weights.Data {
 			l.weights.Data[i] = float32(rng.NormFloat64() / math.Sqrt(float64(l.weights.Rows)))
@@ -105,15 +112,7 @@ func New(features int, rng *rand.Rand) *Net {
 	return n
 }
 
-// Validate says what is wrong with a network that was read from a file.
-func (n *Net) Validate(features int) error {
-	if n.Features != features || len(n.Weights) != weightCount(features) {
-		return fmt.Errorf("the network has %d weights for %d features, not %d for %d", len(n.Weights), n.Features, weightCount(features), features)
-	}
-	return nil
-}
-
-// Score returns the log-odds of each cell, row by row. Apart from strips, it
+// Score returns each cell's Outputs log-odds, row by row. Apart from strips, it
 // holds about 200 bytes a cell. It fails only when ctx ends.
 func (n *Net) Score(ctx context.Context, grid Grid) ([]float32, error) {
 	all := layers(n.Features, n.Weights)
@@ -127,11 +126,11 @@ func (n *Net) Score(ctx context.Context, grid Grid) ([]float32, error) {
 		return nil, err
 	}
 	whole.addContext(fine)
-	scores := make([]float32, grid.W*grid.H)
+	scores := make([]float32, grid.W*grid.H*Outputs)
 	eachStrip(ctx, all, grid.H, func(p *pass, top, bottom int) {
 		out := p.head(fine.rows(top, bottom))
 		for y := range out.h {
-			copy(scores[(top+y)*grid.W:], out.row(y))
+			copy(scores[(top+y)*grid.W*Outputs:], out.row(y))
 		}
 	})
 	return scores, ctx.Err()

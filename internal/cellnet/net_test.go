@@ -9,6 +9,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/pentimento/pentimento/internal/dense"
 	"github.com/pentimento/pentimento/internal/simd"
 )
 
@@ -25,14 +26,14 @@ func normal(rng *rand.Rand, rows, cols int) simd.Matrix {
 // noisySquare is noise with a square whose first value is raised by too little to judge a cell alone.
 func noisySquare(rng *rand.Rand, w, h int) Example {
 	raw := normal(rng, w*h, rawValues)
-	e := Example{Truth: make([]float32, w*h), Weight: slices.Repeat([]float32{1}, w*h)}
+	e := Example{Truth: make([]float32, w*h*Outputs), Weight: slices.Repeat([]float32{1}, w*h*Outputs)}
 	e.Grid = Grid{W: w, H: h, Basis: normal(rand.New(rand.NewPCG(1, 1)), rawValues, features), Read: func(dst simd.Matrix, y int) {
 		dst.CopyFrom(raw.Slice(y*w, (y+1)*w, 0, rawValues))
 	}}
 	left, top := rng.IntN(w/2+1), rng.IntN(h/2+1)
 	for y := top; y < top+h/2; y++ {
 		for x := left; x < left+w/2; x++ {
-			e.Truth[y*w+x] = 1
+			dense.Fill(e.Truth[(y*w+x)*Outputs:][:Outputs], 1)
 			raw.Row(y*w + x)[0] += 1.5
 		}
 	}

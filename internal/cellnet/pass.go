@@ -163,17 +163,17 @@ func (p *pass) addContext(fine tensor) {
 	p.merge(fine, p.convolved(p.merge(half, quarter), up1))
 }
 
-// head returns the log-odds as a tensor of one channel.
+// head returns the log-odds.
 func (p *pass) head(fine tensor) tensor {
 	in, l := p.convolved(fine, up0), p.layers[head]
-	out := p.tensor(in.w, in.h, 1)
+	out := p.tensor(in.w, in.h, Outputs)
 	repeat(out.inner(), l.bias)
 	simd.MulAdd(out.cells(), in.cells(), l.weights)
 	p.onReturn(func() {
 		grad := out.gradient()
 		p.addBiasGradient(grad, head)
-		simd.MulAdd(simd.AsMatrix(p.gradients[head].weights.Data, 1, in.c), grad.cells().T(), in.cells())
-		simd.MulAdd(in.gradient().cells(), grad.cells(), simd.AsMatrix(l.weights.Data, 1, in.c))
+		simd.MulAdd(p.gradients[head].weights, in.cells().T(), grad.cells())
+		simd.MulAdd(in.gradient().cells(), grad.cells(), l.weights.T())
 	})
 	return out
 }

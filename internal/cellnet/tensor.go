@@ -104,7 +104,9 @@ func (a *arena) reset() {
 	a.free, a.used = a.whole, 0
 }
 
-func (a *arena) matrix(rows, cols int) simd.Matrix { return simd.AsMatrix(a.take(rows*cols), rows, cols) }
+func (a *arena) matrix(rows, cols int) simd.Matrix {
+	return simd.AsMatrix(a.take(rows*cols), rows, cols)
+}
 
 func (a *arena) tensor(w, h, c int) tensor {
 	return tensor{data: a.take((w + 2) * (h + 2) * c), w: w, h: h, c: c}

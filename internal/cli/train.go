@@ -21,6 +21,7 @@ func init() { commands = append(commands, newTrainCommand) }
 type trainCommand struct {
 	labelled
 	out, level, method string
+	steps              int
 	json               bool
 }
 
@@ -35,16 +36,20 @@ func newTrainCommand() *cobra.Command {
 
 A model of whole images is for classify. It is tested on scenes that it was not
 trained on, and train says so if it is then no better than chance. Scenes are the
-manifest's groups or, without them, near-duplicate images.`,
+manifest's groups or, without them, near-duplicate images.
+
+` + regionHelp,
 		Example: `  pentimento train labels.csv --out photos.model
-  pentimento train photos --features sift --method kl --out photos.model`,
+  pentimento train photos --features sift --method kl --out photos.model
+  pentimento train fills.csv --level region --out fills.model`,
 		Args: oneManifest,
 		RunE: t.run,
 	}
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&t.out, "out", "", "write the model to `FILE`")
-	flags.StringVar(&t.level, "level", "image", "`WHAT` the model judges: image")
+	flags.StringVar(&t.level, "level", "image", "`WHAT` the model judges: image or region")
+	flags.IntVar(&t.steps, "steps", 0, "for --level region: `NUMBER` of learning steps (default: by the number of images)")
 	flags.StringVar(&t.method, "method", string(hybrid.Fisher), "`NAME` of the classifier: "+strings.Join(classifierMethods(), ", "))
 	flags.BoolVar(&t.json, "json", false, "print the held-out figures as one JSON object")
 	t.addFlags(command)
@@ -55,7 +60,7 @@ func (t *trainCommand) run(command *cobra.Command, args []string) error {
 	if t.out == "" {
 		return errors.New("name the file to write the model to, as in: --out photos.model")
 	}
-	if err := cmp.Or(choose("level", &t.level, "image"), choose("method", &t.method, classifierMethods()...), t.check()); err != nil {
+	if err := cmp.Or(t.checkLevel(command), choose("method", &t.method, classifierMethods()...), t.check()); err != nil {
 		return err
 	}
 	rows, err := manifest.Read(command.Context(), args[0], t.manifest)
@@ -64,6 +69,9 @@ func (t *trainCommand) run(command *cobra.Command, args []string) error {
 	}
 	if err := checkOutput("out", t.out, args[0], rows); err != nil {
 		return err
+	}
+	if t.level == regionLevel {
+		return t.trainOnRegions(command, rows)
 	}
 	return t.trainOnImages(command, rows)
 }

@@ -61,16 +61,25 @@ func judge(row manifest.Row, result *pentimento.Result, fault error) Scanned {
 	if s.F1 = new(0.0); fault != nil {
 		return s
 	}
-	truth, err := imagefile.OpenMask(row.Mask)
-	switch {
-	case err != nil:
-		s.F1, s.Fault = nil, fmt.Errorf("its mask: %w", err)
-	case !sameShape(truth, result.Width, result.Height):
-		s.F1, s.Fault = nil, fmt.Errorf("its mask is %d × %d px, and the image is %d × %d", truth.W, truth.H, result.Width, result.Height)
-	case s.Outcome.Flagged && result.Mask != nil:
-		*s.F1 = pixelF1(truth.Stretched(result.Width, result.Height), result.Mask, row.MaskCoversBoth)
+	truth, err := OpenTruth(row.Mask, result.Width, result.Height)
+	if err != nil {
+		s.F1, s.Fault = nil, err
+	} else if s.Outcome.Flagged && result.Mask != nil {
+		*s.F1 = pixelF1(truth, result.Mask, row.MaskCoversBoth)
 	}
 	return s
+}
+
+// OpenTruth reads the mask of an image of the given size, and stretches it to that.
+func OpenTruth(path string, w, h int) (raster.Bytes, error) {
+	truth, err := imagefile.OpenMask(path)
+	if err != nil {
+		return truth, fmt.Errorf("its mask: %w", err)
+	}
+	if !sameShape(truth, w, h) {
+		return truth, fmt.Errorf("its mask is %d × %d px, and the image is %d × %d", truth.W, truth.H, w, h)
+	}
+	return truth.Stretched(w, h), nil
 }
 
 // sameShape reports whether a mask could be the image's at another size.

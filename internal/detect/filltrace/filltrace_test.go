@@ -1,0 +1,182 @@
+package filltrace
+
+import (
+	"context"
+	"errors"
+	"image"
+	"math/rand/v2"
+	"reflect"
+	"runtime"
+	"slices"
+	"testing"
+
+	"github.com/pentimento/pentimento/internal/detect"
+	"github.com/pentimento/pentimento/internal/forge"
+	"github.com/pentimento/pentimento/internal/raster"
+)
+
+// ground is a landscape without its sky.
+func ground(seed uint64, w, h int) *raster.Image {
+	m, box := forge.Landscape(rand.New(rand.NewPCG(seed, 7)), w, 2*h), image.Rect(0, h, w, 2*h)
+	return &raster.Image{Y: m.Y.Crop(box), Cb: m.Cb.Crop(box), Cr: m.Cr.Crop(box)}
+}
+
+// blurDisc paints out a disc, and returns it.
+func blurDisc(m *raster.Image, centre image.Point, radius int) raster.Region {
+	box := image.Rectangle{centre, centre}.Inset(-radius)
+	disc := raster.Region{Box: box, Mask: raster.New[uint8](box.Dx(), box.Dy())}
+	for i := range disc.Mask.Pix {
+		if x, y := i%box.Dx()-radius, i/box.Dx()-radius; x*x+y*y < radius*radius {
+			disc.Mask.Pix[i] = 255
+		}
+	}
+	for _, plane := range m.Planes() {
+		blurred := raster.ToBytes(raster.Blur(raster.ToFloats(plane.Crop(box)), 8))
+		for x, y := range disc.Points() {
+			plane.Row(y)[x] = blurred.Row(y - box.Min.Y)[x-box.Min.X]
+		}
+	}
+	return disc
+}
+
+func examine(t testing.TB, d Detector, subject *detect.Subject) detect.Evidence {
+	t.Helper()
+	evidence, err := d.Detect(t.Context(), subject)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return evidence
+}
+
+func expectFound(t *testing.T, evidence detect.Evidence, hole raster.Region) {
+	t.Helper()
+	if len(evidence.Findings) == 0 {
+		t.Fatal("nothing was found")
+	}
+	best := evidence.Findings[0]
+	f1 := 2 * float64(best.Target.Overlap(hole)) / float64(best.Target.Area()+hole.Area())
+	if best.Score < detect.Strong || f1 < 0.85 {
+		t.Errorf("score %.2f, F1 %.2f", best.Score, f1)
+	}
+}
+
+func TestFindsASmoothFill(t *testing.T) {
+	for _, c := range []struct {
+		name                  string
+		w, h, radius, quality int
+	}{
+		{"lossless", 403, 301, 40, forge.Lossless},
+		{"JPEG 90", 403, 301, 40, 90},
+		{"large", 1600, 1200, 260, 95},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			m := ground(1, c.w, c.h)
+			hole := blurDisc(m, image.Pt(c.w/3, c.h/2), c.radius)
+			evidence := examine(t, Detector{}, forge.Saved(m, c.quality))
+			expectFound(t, evidence, hole)
+			inside, outside := evidence.Heat.Row(c.h / 16)[c.w/24], evidence.Heat.Row(c.h / 16)[c.w/9]
+			if inside < 128 || outside > 50 {
+				t.Errorf("the heat is %d inside and %d outside", inside, outside)
+			}
+		})
+	}
+}
+
+func TestAccusesNoDecoy(t *testing.T) {
+	for _, decoy := range append([]forge.Decoy{{Name: "landscape", Make: forge.Landscape}}, forge.Decoys...) {
+		for seed, quality := range []int{forge.Lossless, forge.Lossless, 92, 70} {
+			subject := forge.Saved(decoy.Make(rand.New(rand.NewPCG(uint64(seed), 1)), 480, 360), quality)
+			for _, finding := range examine(t, Detector{}, subject).Findings {
+				if finding.Score >= detect.Strong {
+					t.Errorf("%s at quality %d: %.2f, %s", decoy.Name, quality, finding.Score, finding.Summary)
+				}
+			}
+		}
+	}
+}
+
+func TestIgnoredFillIsNotReported(t *testing.T) {
+	m := ground(2, 480, 300)
+	hidden, shown := blurDisc(m, image.Pt(110, 150), 40), blurDisc(m, image.Pt(350, 150), 40)
+	subject := &detect.Subject{Image: m, Ignore: raster.New[uint8](480, 300)}
+	hidden.Paint(subject.Ignore, 255)
+	evidence := examine(t, Detector{}, subject)
+	expectFound(t, evidence, shown)
+	for _, finding := range evidence.Findings[1:] {
+		if finding.Score >= detect.Weak {
+			t.Errorf("also found %v", finding.Target.Box)
+		}
+	}
+	if heat := evidence.Heat.Row(150 / 8)[110/8]; heat != 0 {
+		t.Errorf("the ignored area has the heat %d", heat)
+	}
+}
+
+func TestGaps(t *testing.T) {
+	for _, c := range []struct {
+		subject *detect.Subject
+		want    []detect.Reason
+	}{
+		{&detect.Subject{Image: raster.NewImage(1, 1)}, []detect.Reason{detect.TooSmall}},
+		{&detect.Subject{Image: raster.NewImage(5000, 63)}, []detect.Reason{detect.TooSmall}},
+		{&detect.Subject{Image: raster.NewImage(64, 65)}, []detect.Reason{detect.TooFlat}},
+		{forge.Saved(ground(3, 200, 200), 40), []detect.Reason{detect.TooCompressed}},
+		{forge.Saved(ground(3, 200, 200), 99), nil},
+	} {
+		evidence := examine(t, Detector{}, c.subject)
+		var got []detect.Reason
+		for _, gap := range evidence.Gaps {
+			got = append(got, gap.Reason)
+		}
+		if !slices.Equal(got, c.want) {
+			t.Errorf("%v: got %v, want %v", c.subject.Image.Bounds(), got, c.want)
+		}
+	}
+}
+
+func TestOnlyPixelsAreEvidence(t *testing.T) {
+	m := ground(4, 300, 300)
+	blurDisc(m, image.Pt(150, 150), 40)
+	subject := forge.Saved(m, 85)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	asJPEG := examine(t, Detector{}, subject)
+	runtime.GOMAXPROCS(4)
+	asPixels := examine(t, Detector{}, &detect.Subject{Image: subject.Image})
+	if !reflect.DeepEqual(asJPEG.Findings, asPixels.Findings) || !slices.Equal(asJPEG.Heat.Pix, asPixels.Heat.Pix) {
+		t.Error("the evidence depends on the file's format or the number of cores")
+	}
+}
+
+func TestStopsWithItsContext(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	if _, err := (Detector{}).Detect(ctx, &detect.Subject{Image: ground(5, 100, 100)}); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestReducedIsTheMeanOfSixteen(t *testing.T) {
+	p, rng := raster.New[uint8](23, 14), rand.New(rand.NewPCG(6, 6))
+	for i := range p.Pix {
+		p.Pix[i] = uint8(min(rng.IntN(400), 255))
+	}
+	small := reduced(p)
+	for i, got := range small.Pix {
+		sum := 0
+		for _, v := range p.Crop(image.Rect(0, 0, 4, 4).Add(image.Pt(i%small.W, i/small.W).Mul(4))).Pix {
+			sum += int(v)
+		}
+		if int(got) != (sum+8)/16 {
+			t.Fatalf("pixel %d is %d, and its sum %d", i, got, sum)
+		}
+	}
+}
+
+func BenchmarkDetect(b *testing.B) {
+	subject := &detect.Subject{Image: ground(7, 2000, 1500)}
+	b.ReportAllocs()
+	for b.Loop() {
+		examine(b, Detector{}, subject)
+	}
+	b.ReportMetric(float64(b.Elapsed().Milliseconds())/float64(b.N)/3, "ms/MP")
+}
