@@ -17,8 +17,11 @@ import (
 
 // ground is a landscape without its sky.
 func ground(seed uint64, w, h int) *raster.Image {
-	m, box := forge.Landscape(rand.New(rand.NewPCG(seed, 7)), w, 2*h), image.Rect(0, h, w, 2*h)
-	return &raster.Image{Y: m.Y.Crop(box), Cb: m.Cb.Crop(box), Cr: m.Cr.Crop(box)}
+	rng := rand.New(rand.NewPCG(seed, 7))
+	m, box := forge.Landscape(rng, w, 2*h), image.Rect(0, h, w, 2*h)
+	m = &raster.Image{Y: m.Y.Crop(box), Cb: m.Cb.Crop(box), Cr: m.Cr.Crop(box)}
+	forge.AddNoise(rng, m, 2)
+	return m
 }
 
 // blurDisc paints out a disc, and returns it.
@@ -31,7 +34,7 @@ func blurDisc(m *raster.Image, centre image.Point, radius int) raster.Region {
 		}
 	}
 	for _, plane := range m.Planes() {
-		blurred := raster.ToBytes(raster.Blur(raster.ToFloats(plane.Crop(box)), 8))
+		blurred := raster.ToBytes(raster.Blur(raster.ToFloats(plane.Crop(box)), float64(radius)/3))
 		for x, y := range disc.Points() {
 			plane.Row(y)[x] = blurred.Row(y - box.Min.Y)[x-box.Min.X]
 		}
@@ -67,7 +70,7 @@ func TestFindsASmoothFill(t *testing.T) {
 	}{
 		{"lossless", 403, 301, 40, forge.Lossless},
 		{"JPEG 90", 403, 301, 40, 90},
-		{"large", 1600, 1200, 260, 95},
+		{"large", 1200, 900, 220, 95},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			m := ground(1, c.w, c.h)

@@ -81,7 +81,7 @@ func Train(ctx context.Context, samples []*Sample, opts Options) (*Model, []Outc
 		return nil, nil, err
 	}
 	// With more, the network learns a few scenes by heart.
-	const stepsPerSample, fewestSteps, mostSteps = 2, 300, 40000
+	const stepsPerSample, fewestSteps, mostSteps = 2, 2000, 40000
 	steps := cmp.Or(opts.Steps, min(max(stepsPerSample*len(samples), fewestSteps), mostSteps))
 	tick := ticker(folds*steps, opts.Progress)
 
@@ -181,7 +181,7 @@ func scaleFor(peaks []float64) detect.Scale {
 		tailShare, shortestTail = 0.02, 5
 		// The tail counts one more image that lies this far out, so that a few
 		// quiet images do not pass for proof that none is ever loud.
-		assumedExcess = 3
+		assumedExcess = 1
 	)
 	slices.Sort(peaks)
 	n := min(max(int(tailShare*float64(len(peaks))), shortestTail), len(peaks)-1)

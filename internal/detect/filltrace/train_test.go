@@ -28,7 +28,7 @@ func pairs(scenes int) (samples []*Sample) {
 
 func TestTrainedModelFindsFillsInOtherScenes(t *testing.T) {
 	told := 0
-	model, outcomes, err := Train(t.Context(), pairs(9), Options{Steps: 200, Progress: func() { told++ }})
+	model, outcomes, err := Train(t.Context(), pairs(9), Options{Steps: 450, Progress: func() { told++ }})
 	if err != nil {
 		t.Fatal(err)
 	}
