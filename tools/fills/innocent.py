@@ -65,6 +65,28 @@ def sky(photo: np.ndarray, rng: Rng) -> np.ndarray:
     return sensor_noise(weight * (colour + haze) + (1 - weight) * photo, rng)
 
 
+def glossy(photo: np.ndarray, rng: Rng) -> np.ndarray:
+    """Things without a texture, such as balloons, skin and paintwork. Unlike a fill, each has an outline."""
+    scene = photo.astype(np.float32)
+    y, x = np.mgrid[: photo.shape[0], : photo.shape[1]].astype(np.float32)
+    centre, colour = rng.uniform(0.2, 0.8, 2) * photo.shape[1::-1], rng.uniform(0, 280, 3)
+    for _ in range(rng.integers(1, 6)):
+        radii = log_uniform(rng, 14, 60) * log_uniform(rng, 0.6, 1.6) ** np.array([1, -1])
+        centre += rng.normal(0, radii)
+        u, v = (x - float(centre[0])) / float(radii[0]), (y - float(centre[1])) / float(radii[1])
+        u += rng.uniform(-0.6, 0.6) * v
+        distance = u**2 + v**2 + rng.uniform(0, 0.2) * smooth_field(photo.shape, radii.max(), rng)
+        cover = cv2.GaussianBlur((distance < 1).astype(np.float32), (0, 0), rng.uniform(0.5, 1.3))[..., None]
+        colour = rng.uniform(0, 280, 3) if rng.random() < 0.4 else colour * rng.uniform(0.75, 1.25, 3)
+        shade = 1 - rng.uniform(0, 0.4) * distance + rng.normal(0, 0.15) * u + rng.normal(0, 0.15) * v
+        shade += rng.uniform(0, 0.1) * smooth_field(photo.shape, radii.min(), rng)
+        glint = np.exp(-np.minimum(((u + 0.3) ** 2 + (v + 0.4) ** 2) / log_uniform(rng, 0.003, 0.2), 30))
+        surface = shade[..., None] * colour.astype(np.float32) + rng.uniform(0, 150) * glint[..., None]
+        scene += cover * (np.clip(surface, 0, 255) - scene)
+    lit = sensor_noise(scene, rng)
+    return denoise(lit, rng) if rng.random() < 0.4 else lit
+
+
 def misexpose(photo: np.ndarray, rng: Rng) -> np.ndarray:
     """Blown highlights or blocked shadows."""
     gain = rng.uniform(1.2, 2.2)
@@ -108,7 +130,7 @@ def few_colours(photo: np.ndarray, rng: Rng) -> np.ndarray:
     return np.array(Image.fromarray(photo).quantize(palette=palette, dither=dither).convert("RGB"))
 
 
-LOOKS = [bokeh, sky, misexpose, denoise, grade] * 3 + [monochrome, sensor_noise, straighten] * 2 + [few_colours]
+LOOKS = [bokeh, sky, glossy, misexpose, denoise, grade] * 3 + [monochrome, sensor_noise, straighten] * 2 + [few_colours]
 
 
 def ink(rng: Rng) -> list[int]:

@@ -125,6 +125,8 @@ def from_untouched(photo: np.ndarray, rounds: int, rng: Rng) -> Iterator[Sample]
                 crop = (innocent.caption, innocent.screenshot)[rng.integers(2)](crop, rng)
             elif chance < 0.26:
                 crop = innocent.collage(crop, innocent_crop(photo, rng), rng)
+            elif chance < 0.36:
+                crop = innocent.glossy(crop, rng)
             yield passed_on(Sample("made-untouched", crop), rng)
             continue
         method = names[rng.choice(len(names), p=[INPAINTERS[name][1] for name in names])]

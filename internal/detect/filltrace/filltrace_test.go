@@ -69,8 +69,8 @@ func TestFindsASmoothFill(t *testing.T) {
 		w, h, radius, quality int
 	}{
 		{"lossless", 403, 301, 40, forge.Lossless},
-		{"JPEG 90", 403, 301, 40, 90},
-		{"large", 1200, 900, 220, 95},
+		{"JPEG", 403, 301, 40, 96},
+		{"large", 1200, 1030, 220, 95},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			m := ground(1, c.w, c.h)

@@ -38,7 +38,7 @@ func newView(img *raster.Image, ignore raster.Bytes) view {
 	return v
 }
 
-const reduction, leastReducedSide = 4, 200
+const reduction, leastReducedSide = 4, 256
 
 // reduced returns the means of 4 × 4 pixels, without the last rows and columns that are too few.
 func reduced(p raster.Bytes) raster.Bytes {
@@ -96,47 +96,65 @@ func toCoarser(factor float64) raster.Affine {
 type odds [kinds]raster.Floats
 
 func (m *Model) score(ctx context.Context, v view) (o odds, err error) {
-	// A blank cell may join a fill's area, but is no evidence for it.
-	const blankAtMost, ignoredOdds = 0.1, -10
-	// The view from afar draws a vaguer outline, and must not widen a sharp one.
-	const afarDiscount = 0.5
-	limits := make([]float32, v.cells.W*v.cells.H)
-	for i := range limits {
-		switch {
-		case !v.ignored.Empty() && v.ignored.Pix[i] != 0:
-			limits[i] = ignoredOdds
-		case blank(v.cells.At(i, 0)):
-			limits[i] = blankAtMost
-		}
+	fromAfar, err := m.smoothFromAfar(ctx, v)
+	if err != nil {
+		return o, err
 	}
-	w, h := v.cells.W, v.cells.H
-	var fromAfar raster.Floats
-	if v.afar != nil {
-		coarse, err := m.score(ctx, *v.afar)
-		if err != nil {
-			return o, err
-		}
-		fromAfar = raster.New[float32](w, h)
-		raster.Warp(fromAfar, coarse[Smooth], toCoarser(reduction))
-	}
+	limits := v.limits()
 	// Nothing refers to the descriptors after this, so they can be freed before the coarser grids are made.
 	scores, err := m.net.Score(ctx, m.grid(v, v.bounds()))
 	if err != nil {
 		return o, err
 	}
 	for kind := range o {
-		o[kind] = raster.New[float32](w, h)
-		for i, limit := range limits {
-			value := scores[kinds*i+kind]
-			// A texture's trace does not survive the reduction.
-			if Kind(kind) == Smooth && !fromAfar.Empty() {
-				value = max(value, fromAfar.Pix[i]-afarDiscount)
-			}
-			if limit != 0 {
-				value = min(value, limit)
-			}
-			o[kind].Pix[i] = value
+		o[kind] = raster.New[float32](limits.W, limits.H)
+		for i := range limits.Pix {
+			o[kind].Pix[i] = scores[kinds*i+kind]
+		}
+	}
+	// The view from afar draws a vaguer outline, and must not widen a sharp one.
+	const afarDiscount = 0.5
+	for i, value := range fromAfar.Pix {
+		o[Smooth].Pix[i] = max(o[Smooth].Pix[i], value-afarDiscount)
+	}
+	for _, plane := range o {
+		for i, limit := range limits.Pix {
+			plane.Pix[i] = min(plane.Pix[i], limit)
 		}
 	}
 	return o, nil
+}
+
+// smoothFromAfar returns the odds of a smooth fill by the view from afar, if there
+// is one. A texture's trace does not survive the reduction.
+func (m *Model) smoothFromAfar(ctx context.Context, v view) (raster.Floats, error) {
+	if v.afar == nil {
+		return raster.Floats{}, nil
+	}
+	coarse, err := m.score(ctx, *v.afar)
+	if err != nil {
+		return raster.Floats{}, err
+	}
+	// The filter leaves small areas to the near view, which has more to go by.
+	fine := raster.New[float32](v.cells.W, v.cells.H)
+	raster.Warp(fine, raster.Filtered(coarse[Smooth], raster.Box(1)), toCoarser(reduction))
+	return fine, nil
+}
+
+// limits returns the highest odds that each cell may have. A blank cell may join a
+// fill's area, but is no evidence for it.
+func (v view) limits() raster.Floats {
+	const anyCell, blankCell, ignoredCell = 100, 0.1, -10
+	limits := raster.New[float32](v.cells.W, v.cells.H)
+	for i := range limits.Pix {
+		switch {
+		case !v.ignored.Empty() && v.ignored.Pix[i] != 0:
+			limits.Pix[i] = ignoredCell
+		case blank(v.cells.At(i, 0)):
+			limits.Pix[i] = blankCell
+		default:
+			limits.Pix[i] = anyCell
+		}
+	}
+	return limits
 }
