@@ -81,7 +81,7 @@ func (e *experiment) table3(ctx context.Context) error {
 	)
 	for _, row := range paperRows {
 		names, results[0].values = append(names, row.name), append(results[0].values, row.accuracy)
-		fmt.Printf("| %s | %.1f (%.1f, %.1f) |", row.name, row.accuracy, row.tpr, row.fpr)
+		fmt.Printf("| %s | %.2f (%.2f, %.2f) |", row.name, row.accuracy, row.tpr, row.fpr)
 		var interval *evaluation.Interval
 		for split := range e.splits {
 			start := time.Now()

@@ -3,8 +3,8 @@ package manifest
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -17,10 +17,14 @@ var (
 		real genuine pristine untampered clean negative`)
 )
 
-// zeroDecimals matches a whole number as a spreadsheet may show it, such as 1,00.
-var zeroDecimals = regexp.MustCompile(`^'?\+?0*(\d+?)(?:[.,]0+)?$`)
-
-func plainLabel(label string) string { return zeroDecimals.ReplaceAllString(fold(label), "$1") }
+// plainLabel spells a number one way, however a spreadsheet showed it: 1,00 or 1E+00.
+func plainLabel(label string) string {
+	word := strings.TrimPrefix(fold(label), "'")
+	if number, err := strconv.ParseFloat(strings.Replace(word, ",", ".", 1), 64); err == nil {
+		return strconv.FormatFloat(number, 'g', -1, 64)
+	}
+	return word
+}
 
 // isForged returns what a label means.
 func (o Options) isForged(label string) (bool, error) {

@@ -10,6 +10,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 // Row is one labelled image.
@@ -107,7 +109,8 @@ func Distinct(rows []Row) []Row {
 	})
 }
 
-// spellings makes one name of those that differ only in letter case or spacing.
+// spellings makes one name of those that differ only in letter case, spacing, a full
+// stop, or how their characters are composed.
 type spellings map[string]string
 
 func (s spellings) first(name string) string {
@@ -117,4 +120,6 @@ func (s spellings) first(name string) string {
 	return s[fold(name)]
 }
 
-func fold(text string) string { return strings.ToLower(strings.Join(strings.Fields(text), " ")) }
+func fold(text string) string {
+	return strings.TrimSuffix(strings.ToLower(strings.Join(strings.Fields(norm.NFKC.String(text)), " ")), ".")
+}

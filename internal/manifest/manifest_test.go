@@ -43,6 +43,7 @@ func TestManifestsAsTheyAreSaved(t *testing.T) {
 		"Excel Unicode text": wide,
 		"old Macintosh":      strings.ReplaceAll(clean, "\n", "\r"),
 		"title and gaps":     "My \"best\" photos, 2026\n,,,\n" + strings.ReplaceAll(clean, "\n", ",,\n\n , ,\n") + "# the end\n",
+		"other forms":        strings.NewReplacer(",1,", ",1E+00,", "s,b.jpg,0,,,g", "ｓ,b.jpg,０,,,g.").Replace(clean),
 		"joined to itself":   clean + clean,
 		"typed":              "Label, File name, Mask, Mask Covers, SET, Scene, Method, Notes\nForged, \"a\\é 1.jpg\", ./m.png , Both, s, g, clone, x\nFALSE, b.jpg, NA, , S, G",
 	} {

@@ -84,7 +84,7 @@ var notLetters = regexp.MustCompile(`[^\pL\pN]`)
 func findColumns(cells []string) (map[string]int, error) {
 	names := make([]string, len(cells))
 	for i, cell := range cells {
-		names[i] = notLetters.ReplaceAllString(strings.ToLower(cell), "")
+		names[i] = notLetters.ReplaceAllString(fold(cell), "")
 	}
 	columns, repeated := map[string]int{}, ""
 	for _, aliases := range headings {
