@@ -153,7 +153,7 @@ func TestViewerZoomsAndPans(t *testing.T) {
 	p.do(chromedp.MouseEvent("mouseWheel", x, y, wheel(-1000)))
 	p.await(`parseInt(text("#zoom")) > 1000`)
 	p.click(".finding")
-	p.await(`parseInt(text("#zoom")) < 300`)
+	p.await(`parseInt(text("#zoom")) > 250 && parseInt(text("#zoom")) < 450`)
 }
 
 func TestViewerComparesACopyWithItsSource(t *testing.T) {

@@ -10,11 +10,11 @@ import (
 	"github.com/pentimento/pentimento/internal/raster"
 )
 
-// The gains are fixed, so that two photos can be compared. Each was set by eye, to
-// make the grain of an ordinary phone photo plain.
+// These were set by eye on phone photos.
 const (
-	noiseGain      = 24
-	errorLevelGain = 24
+	// A view of faint differences is brightened until its mean is meanLevel, but
+	// never so far that one level of difference looks like more than mostGain.
+	meanLevel, mostGain = 72, 96
 	// gentleSlope, in levels a pixel, is shown at half the full colour.
 	gentleSlope = 4
 )
@@ -27,9 +27,12 @@ const (
 	rowsAtOnce     = 64
 )
 
-// Noise shows the luminance less its 3 × 3 median, about a middle grey. Unlike a
-// blur, the median keeps edges out of what is left.
-func Noise(m *raster.Image) *raster.Image {
+// Noise shows how far the luminance is from its 3 × 3 median. Unlike a blur, the
+// median keeps edges out of what is left. The sign is dropped, or noise would
+// average to grey when the picture is seen whole.
+func Noise(m *raster.Image) *raster.Image { return brightened(noise(m)) }
+
+func noise(m *raster.Image) raster.Bytes {
 	out := raster.New[uint8](m.Y.W, m.Y.H)
 	eachRow(m.Y, func(y int, above, row, below []uint8) {
 		type column struct{ low, middle, high uint8 }
@@ -41,11 +44,11 @@ func Noise(m *raster.Image) *raster.Image {
 		for x := range row {
 			right := sorted(min(x+1, len(row)-1))
 			smooth := median(max(left.low, here.low, right.low), median(left.middle, here.middle, right.middle), min(left.high, here.high, right.high))
-			to[x] = uint8(min(max(128+noiseGain*(int(row[x])-int(smooth)), 0), 255))
+			to[x] = distance(row[x], smooth)
 			left, here = here, right
 		}
 	})
-	return grey(out)
+	return out
 }
 
 // median works on ints, for which the compiler needs no branches.
@@ -54,7 +57,9 @@ func median(a, b, c uint8) uint8 {
 }
 
 // ErrorLevel shows how much the luminance changes when it is saved as a JPEG.
-func ErrorLevel(m *raster.Image) *raster.Image {
+func ErrorLevel(m *raster.Image) *raster.Image { return brightened(errorLevel(m)) }
+
+func errorLevel(m *raster.Image) raster.Bytes {
 	out := raster.New[uint8](m.Y.W, m.Y.H)
 	parallel.Ranges(out.H, errorLevelTile, func(top, bottom int) {
 		for left := 0; left < out.W; left += errorLevelTile {
@@ -64,12 +69,29 @@ func ErrorLevel(m *raster.Image) *raster.Image {
 			for y := range tile.H {
 				to, after := out.Row(top + y)[left:], saved.Pix[y*saved.Stride:]
 				for x, before := range tile.Row(y) {
-					to[x] = uint8(min(errorLevelGain*distance(before, after[x]), 255))
+					to[x] = distance(before, after[x])
 				}
 			}
 		}
 	})
-	return grey(out)
+	return out
+}
+
+// brightened scales faint levels in place, and returns them as a picture.
+func brightened(levels raster.Bytes) *raster.Image {
+	sum := 1
+	for _, level := range levels.Pix {
+		sum += int(level)
+	}
+	gain := min(meanLevel*float64(len(levels.Pix))/float64(sum), mostGain)
+	var scaled [256]uint8
+	for level := range scaled {
+		scaled[level] = uint8(min(gain*float64(level), 255))
+	}
+	for i, level := range levels.Pix {
+		levels.Pix[i] = scaled[level]
+	}
+	return grey(levels)
 }
 
 // Gradient shows the slope of the luminance: downwards as lighter, and to the right

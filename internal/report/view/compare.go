@@ -47,7 +47,7 @@ func Difference(a, b *raster.Image) *raster.Image {
 	out := raster.New[uint8](a.Y.W, a.Y.H)
 	for i := range out.Pix {
 		apart := max(distance(a.Y.Pix[i], b.Y.Pix[i]), distance(a.Cb.Pix[i], b.Cb.Pix[i]), distance(a.Cr.Pix[i], b.Cr.Pix[i]))
-		out.Pix[i] = uint8(min(DifferenceGain*apart, 255))
+		out.Pix[i] = uint8(min(DifferenceGain*int(apart), 255))
 	}
 	return grey(out)
 }

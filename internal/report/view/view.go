@@ -39,4 +39,4 @@ func grey(levels raster.Bytes) *raster.Image {
 	return &raster.Image{Y: levels, Cb: neutral, Cr: neutral}
 }
 
-func distance(a, b uint8) int { return int(max(a, b) - min(a, b)) }
+func distance(a, b uint8) uint8 { return uint8(max(int(a)-int(b), int(b)-int(a))) }

@@ -21,14 +21,14 @@ func TestNoiseAgreesWithSorting(t *testing.T) {
 		for i := range m.Y.Pix {
 			m.Y.Pix[i] = uint8(100 + rng.IntN(9))
 		}
-		for i, got := range Noise(m).Y.Pix {
+		for i, got := range noise(m).Pix {
 			var around []int
 			for k := range 9 {
 				x, y := min(max(i%size.X+k%3-1, 0), size.X-1), min(max(i/size.X+k/3-1, 0), size.Y-1)
 				around = append(around, int(m.Y.Row(y)[x]))
 			}
 			slices.Sort(around)
-			if want := min(max(128+noiseGain*(int(m.Y.Pix[i])-around[4]), 0), 255); int(got) != want {
+			if want := distance(m.Y.Pix[i], uint8(around[4])); got != want {
 				t.Fatalf("%v: pixel %d is %d, want %d", size, i, got, want)
 			}
 		}
@@ -41,11 +41,21 @@ func TestErrorLevelHasNoSeams(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, got := range ErrorLevel(m).Y.Pix {
+	for i, got := range errorLevel(m).Pix {
 		saved := whole.(*image.Gray).GrayAt(i%m.Y.W, i/m.Y.W).Y
-		if want := min(errorLevelGain*distance(m.Y.Pix[i], saved), 255); int(got) != want {
+		if want := distance(m.Y.Pix[i], saved); got != want {
 			t.Fatalf("pixel %d is %d, want %d", i, got, want)
 		}
+	}
+}
+
+func TestSmoothAreaIsDarkInTheNoise(t *testing.T) {
+	m := landscape(64, 64)
+	forge.AddNoise(rand.New(rand.NewPCG(5, 6)), m, 3)
+	clear(m.Y.Pix[:16*64])
+	shown := Noise(m).Y.Pix
+	if smooth, grainy := slices.Max(shown[:15*64]), slices.Max(shown[20*64:]); smooth != 0 || grainy != 255 {
+		t.Errorf("the smooth area reaches %d, and the grainy one %d", smooth, grainy)
 	}
 }
 

@@ -34,6 +34,9 @@ function showState() {
   }
   if (skipped > 0) tally.push(`${count(skipped, "other file")} skipped`);
   byId("tally").textContent = tally.join(" · ");
+  const [first] = scanning;
+  const idle = cancelled ? "Cancelled." : "None of these files holds an image.";
+  byId("placeholder").textContent = list.entries.length > 0 ? "This file cannot be shown." : first ? `Scanning ${first.path}…` : idle;
   byId("photos-welcome").hidden = paths.size > 0;
   byId("workspace").hidden = paths.size === 0;
   byId("scan-running").hidden = left === 0 || cancelled;

@@ -9,6 +9,9 @@ import { blank, make } from "./dom.js";
 const largestScale = 32;
 // From this scale on, pixels are shown as squares rather than blurred.
 const crispScale = 3;
+// A box that is zoomed to fills this share of the stage, unless that takes a larger scale than largestFocus.
+const focusFill = 0.7;
+const largestFocus = 8;
 const smallestLevel = 512;
 const glideMilliseconds = 260;
 const keyStep = 80;
@@ -108,15 +111,12 @@ export class Stage {
   }
 
   /**
-   * Zooms to some boxes, with a little of their surroundings.
-   * @param {Box[]} boxes
+   * Zooms to a box, with some of its surroundings.
+   * @param {Box} box
    */
-  focus(boxes) {
-    const [left, top] = [0, 1].map((axis) => Math.min(...boxes.map((box) => box[axis])));
-    const [right, bottom] = [0, 1].map((axis) => Math.max(...boxes.map((box) => box[axis] + box[axis + 2])));
-    const { clientWidth, clientHeight } = this.canvas;
-    const scale = Math.min(8, 0.75 * Math.min(clientWidth / (right - left), clientHeight / (bottom - top)));
-    this.#glideTo({ x: (left + right) / 2, y: (top + bottom) / 2, scale: Math.max(scale, this.#whole().scale) });
+  focus([left, top, width, height]) {
+    const room = focusFill * Math.min(this.canvas.clientWidth / width, this.canvas.clientHeight / height);
+    this.#glideTo({ x: left + width / 2, y: top + height / 2, scale: Math.max(Math.min(room, largestFocus), this.#whole().scale) });
   }
 
   /**

@@ -10,7 +10,7 @@ import { largestPicture, Stage, zoomStep } from "./stage.js";
 
 /** @type {Record<string, string>} */
 const viewHints = {
-  noise: "The fine grain that is left when the scene is taken away. A filled-in area is often smoother than its surroundings; so are sky and blur.",
+  noise: "The fine grain that is left when the scene is taken away. A filled-in area is often smoother, and so darker, than its surroundings; so are sky and blur.",
   "error-level": "How much each place changes when saved as a JPEG again. Compare like surfaces only: edges and texture are always bright.",
   gradient: "Which way the brightness slopes, as colour. Surfaces under the same light look alike; smears and seams stand out.",
 };
@@ -95,7 +95,7 @@ async function choose(finding, zoom) {
   showComparison(photo, asked.entry.record.width ?? photo.width, finding);
   stage.redraw();
   if (zoom) {
-    stage.focus(finding.source ? [finding.box, finding.source] : [finding.box]);
+    stage.focus(finding.box);
     stage.canvas.scrollIntoView({ block: "nearest" });
   }
 }
