@@ -10,14 +10,21 @@ import (
 
 // leastSpreads keep a collection that hardly varies from making much of little.
 // With them a flag takes at least about 15 % more distance, edges half as sharp,
-// twice the noise, less than half the light, or a blank fifth of the image.
+// four times the noise, less than half the light, or a blank fifth of the image.
 var leastSpreads = [tests]float64{
-	localTest: 0.05, wholeTest: 0.05, blurTest: 0.25, noiseTest: 0.25, darkTest: 0.3, paleTest: 0.3, blankTest: 0.07,
+	localTest: 0.05, wholeTest: 0.05, misfitTest: 0.15,
+	blurTest: 0.25, noiseTest: 0.55, darkTest: 0.3, paleTest: 0.3, blankTest: 0.07,
 }
 
-// qualityCaution widens the spread of the tests of quality, whose tails are long:
-// a good collection has its foggy and its grainy photos.
-const qualityCaution = 1.5
+// qualityCaution widens the spread of the tests of misfit and quality, so that they
+// flag only what is blatant and need no share of the false flags. Their tails are
+// long: a good collection has its foggy and its grainy photos.
+const qualityCaution = 1.4
+
+// unlabelledCaution widens the spread of the local test where suspects were left
+// out, which costs a rare kind of good image its peers. Without it 2 % of good
+// bottles were flagged at a rate of 0.5 %.
+const unlabelledCaution = 1.2
 
 // norm is the usual value of a test, and its spread among good images.
 type norm struct{ Usual, Spread float64 }
@@ -37,20 +44,52 @@ func calibrate(found []evidence, trusted bool) calibration {
 			values[k] = found[k].values[t]
 		}
 		slices.Sort(values)
-		n := fitNorm(values, leastSpreads[t], trusted)
-		if t >= blurTest {
+		usual := values
+		if t < blurTest && !trusted {
+			usual = lowerMode(values)
+		}
+		n := fitNorm(usual, leastSpreads[t], trusted)
+		if t >= misfitTest {
 			n.Spread *= qualityCaution
+		} else if t == localTest && !trusted {
+			n.Spread *= unlabelledCaution
 		}
 		c.Norms[t] = norm{n.Usual, max(n.Spread, leastSpreads[t])}
 	}
 	return c
 }
 
+// lowerMode returns sorted values without their upper group, if they fall into two.
+// Many outliers would otherwise pass for a long tail. The cut is the one with the
+// least error between two normal distributions (Kittler and Illingworth).
+func lowerMode(sorted []float64) []float64 {
+	// A group has leastGroup values, and lies apart times the two spreads from the other.
+	const leastGroup, apart, leastSpread = 5, 2, 0.02
+	n := float64(len(sorted))
+	describe := func(group []float64) (usual, spread, cost float64) {
+		usual, spread = stat.PopMeanStdDev(group, nil)
+		size := float64(len(group))
+		spread = max(spread, leastSpread)
+		return usual, spread, size * math.Log(spread*n/size)
+	}
+	_, _, least := describe(sorted)
+	least -= 1.5 * math.Log(n) // what three more parameters must earn
+	lower := sorted
+	for cut := int(n * (1 - maxSuspects)); cut <= len(sorted)-leastGroup; cut++ {
+		low, lowSpread, lowCost := describe(sorted[:cut])
+		high, highSpread, highCost := describe(sorted[cut:])
+		if cost := lowCost + highCost; cost < least && high-low > apart*(lowSpread+min(highSpread, lowSpread)) {
+			lower, least = sorted[:cut], cost
+		}
+	}
+	return lower
+}
+
 // fitNorm fits a normal distribution to sorted values, of which the highest may be
 // outliers. It starts from the lower half and takes in more for as long as they
 // are plausible, so it does not break down until half are outliers.
 func fitNorm(sorted []float64, leastSpread float64, trusted bool) norm {
-	reach := 3.0
+	reach := 3.0 // in standard deviations
 	count := min(max(len(sorted)/2+1, MinImages*4/5), len(sorted))
 	if trusted {
 		reach, count = 4, max(count, len(sorted)*9/10)

@@ -1,8 +1,11 @@
 package outlier
 
 import (
+	"cmp"
 	"context"
 	"math"
+
+	"github.com/viterin/vek/vek32"
 
 	"github.com/pentimento/pentimento/internal/dense"
 	"github.com/pentimento/pentimento/internal/raster"
@@ -10,12 +13,44 @@ import (
 	"github.com/pentimento/pentimento/subspace"
 )
 
+const (
+	// madeUpHeat damps cells that a warp has filled from the picture's edge.
+	madeUpHeat = 0.25
+	// borderHeat damps the outermost cells, which are pooled over fewer pixels and so
+	// vary more, where no model by place has learned that.
+	borderHeat = 0.85
+	// Heat is smoothed over heatBlur cells, and the local test is the mean of the
+	// peakCells hottest. Both suit defects from about a thirtieth of the image's side.
+	heatBlur, peakCells = 0.6, 3
+	// The misfit test looks at the worst of misfitParts equal parts of the cells.
+	misfitParts = 8
+)
+
+// blend is the say that each model has in a cell's heat. The less a place on the
+// template says, the more goes to the models that ignore place.
+type blend struct{ cells, memory, clusters, lowRank float32 }
+
+func (c *camera) blend() blend {
+	switch {
+	case c.Layout == Unrelated:
+		return blend{cells: 0.1, memory: 0.45, clusters: 0.45}
+	case c.loose():
+		return blend{cells: 0.3, memory: 0.3, clusters: 0.3, lowRank: 0.1}
+	case c.Fit < exactFit:
+		return blend{cells: 0.5, memory: 0.2, clusters: 0.2, lowRank: 0.1}
+	}
+	return blend{cells: 0.7, memory: 0.2, lowRank: 0.1}
+}
+
 // test is one number that is measured of each image, and rises with its oddness.
 type test int
 
 const (
 	localTest test = iota
 	wholeTest
+	// misfitTest is the error of L1-2DPPCA over a broad area. Many outliers with one
+	// texture look usual to a Gaussian, but none predicts the pixels of another.
+	misfitTest
 	blurTest
 	noiseTest
 	darkTest
@@ -29,15 +64,18 @@ type evidence struct {
 	values [tests]float64
 	// heat says how unusual each cell is, on the scale of exp(values[localTest]).
 	heat raster.Floats
+	// misfit does the same for misfitTest, if that was made.
+	misfit []float32
 }
 
 // examiner holds all that is learned from a set of good views. Parts that the
 // layout or the method has no use for are nil.
 type examiner struct {
-	Cells, Areas *gaussians
-	Memory       *memory
-	LowRank      *lowRank
-	Whole        *whole
+	Cells    *gaussians
+	Memory   *memory
+	LowRank  *lowRank
+	Clusters *clusters
+	Whole    *whole
 	// Paper is the only part for the method L12DPPCA.
 	Paper *subspace.Laplace
 }
@@ -50,19 +88,21 @@ func fitExaminer(ctx context.Context, c *camera, views []*view, rough bool) (e *
 		return e, err
 	}
 	byPlace := c.Layout != Unrelated
-	e.Cells = fitGaussians(views, func(v *view) simd.Matrix { return v.features }, byPlace)
-	e.Areas = fitGaussians(views, func(v *view) simd.Matrix { return v.areas }, byPlace)
+	e.Cells = fitGaussians(views, byPlace)
 	if c.loose() {
 		e.Whole = fitWhole(views)
 	}
-	if rough {
-		return e, ctx.Err()
-	}
-	e.Memory = fitMemory(views, e.Cells, c.Geometry, !c.loose())
 	if byPlace {
 		e.LowRank, err = fitLowRank(ctx, views)
 	}
-	return e, err
+	if rough || err != nil {
+		return e, cmp.Or(err, ctx.Err())
+	}
+	if c.blend().clusters > 0 {
+		e.Clusters = fitClusters(views, e.Cells)
+	}
+	e.Memory = fitMemory(views, e.Cells, c.Geometry, !c.loose())
+	return e, nil
 }
 
 func (e *examiner) examine(c *camera, v *view) evidence {
@@ -76,9 +116,13 @@ func (e *examiner) examine(c *camera, v *view) evidence {
 	q := v.quality
 	found := evidence{
 		values: [tests]float64{blurTest: q.blur, noiseTest: q.noise, darkTest: q.darkness, paleTest: q.paleness, blankTest: q.blankness},
-		heat:   e.heat(c, v),
 	}
-	found.values[localTest] = math.Log(float64(peak(found.heat.Pix, int(4))))
+	if e.LowRank != nil {
+		found.misfit = e.LowRank.errors(v)
+		found.values[misfitTest] = math.Log(float64(peak(found.misfit, len(found.misfit)/misfitParts)))
+	}
+	found.heat = e.heat(c, v, found.misfit)
+	found.values[localTest] = math.Log(float64(peak(found.heat.Pix, peakCells)))
 	if e.Whole != nil {
 		found.values[wholeTest] = e.Whole.distance(v)
 	}
@@ -87,39 +131,40 @@ func (e *examiner) examine(c *camera, v *view) evidence {
 
 // heat returns a weighted geometric mean of the distances, so that a cell is hot
 // only if the models agree, whatever the scale of each.
-func (e *examiner) heat(c *camera, v *view) raster.Floats {
-	heat := raster.New[float32](c.Geometry.Cols, c.Geometry.Rows)
-	total := float32(0)
-	for i, distances := range e.distances(c, v) {
-		if distances != nil {
-			weight := float32([]float64{0.35, 0.25, 0.3, 0.1}[i])
-			for cell, d := range distances {
-				heat.Pix[cell] += weight * float32(math.Log(float64(d)))
-			}
-			total += weight
-		}
+func (e *examiner) heat(c *camera, v *view, misfit []float32) raster.Floats {
+	g, weights := c.Geometry, c.blend()
+	heat, total := raster.New[float32](g.Cols, g.Rows), float32(0)
+	add := func(weight float32, distances []float32) {
+		vek32.Log_Inplace(distances)
+		simd.Axpy(heat.Pix, weight, distances)
+		total += weight
 	}
-	for cell, sum := range heat.Pix {
-		if heat.Pix[cell] = float32(math.Exp(float64(sum / total))); !c.inView(v, cell) {
-			heat.Pix[cell] /= 4
-		}
-	}
-	return heat
-}
-
-func (e *examiner) distances(c *camera, v *view) (all [4][]float32) {
-	g := c.Geometry
 	whitened := e.Cells.whiten(v.features)
-	all[0] = e.Cells.distances(v.features, whitened)
-	areas := raster.Floats{Pix: e.Areas.distances(v.areas, e.Areas.whiten(v.areas)), W: g.Cols / 2, H: g.Rows / 2}
-	all[1] = raster.Resize(areas, g.Cols, g.Rows).Pix
+	add(weights.cells, e.Cells.distances(v.features, whitened))
 	if e.Memory != nil {
-		all[2] = e.Memory.distances(whitened, g.Cols)
+		add(weights.memory, e.Memory.distances(whitened, g.Cols))
+	}
+	if e.Clusters != nil {
+		distances, _ := e.Clusters.nearest(whitened)
+		add(weights.clusters, distances)
 	}
 	if e.LowRank != nil {
-		all[3] = e.LowRank.distances(v.thumb)
+		add(weights.lowRank, e.LowRank.standardised(misfit))
 	}
-	return all
+	dense.Scale(heat.Pix, 1/total)
+	vek32.Exp_Inplace(heat.Pix)
+	for y := range g.Rows {
+		row := heat.Row(y)
+		for x := range row {
+			switch {
+			case !c.inView(v, x, y):
+				row[x] *= madeUpHeat
+			case c.Layout == Unrelated && (min(x, y) == 0 || x == g.Cols-1 || y == g.Rows-1):
+				row[x] *= borderHeat
+			}
+		}
+	}
+	return raster.Blur(heat, heatBlur)
 }
 
 // peak returns the mean of the count greatest values.

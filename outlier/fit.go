@@ -3,19 +3,29 @@ package outlier
 import (
 	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/pentimento/pentimento/internal/parallel"
 )
 
-const folds = 5
+const (
+	// Suspects are sought with roughFolds. Scores come from folds, or from twice as
+	// many in a sample of up to smallSample, which can spare few images.
+	roughFolds, folds, smallSample = 3, 5, 100
 
-// suspicions are the scores above which images are left out of the next fit, when
-// none is known to be good. At first many outliers hide each other, so all that
-// are worse than usual go; the good ones among them come back in the next round.
-var suspicions = []float64{0, 2, 3}
+	// maxSuspects is the largest share of a collection that may be outliers.
+	maxSuspects = 0.4
+	// Many outliers hide each other, so that share of the worst images is left out
+	// of trimmings fits in a row, whatever their scores.
+	trimmings = 2
+	// The good ones then come back: those below doubtful, and after one more fit
+	// those below suspicious, in standard deviations.
+	doubtful, suspicious = 2, 2.5
+)
 
-// fit returns a model, and the held-out result of each picture.
+// fit returns a model, and the held-out result of each picture. If the pictures
+// are trusted, all count as good.
 func fit(ctx context.Context, pictures []*picture, method Method, rate float64, trusted bool) (*Model, []Result, error) {
 	c, views, err := newCamera(ctx, pictures, method)
 	if err != nil {
@@ -23,23 +33,25 @@ func fit(ctx context.Context, pictures []*picture, method Method, rate float64, 
 	}
 	m := &Model{state{Camera: c, Rate: rate}}
 	suspect := make([]bool, len(views))
-	for round := 0; round < len(suspicions) && !trusted && method == Auto; round++ {
-		found, err := crossExamine(ctx, c, views, suspect, true)
-		if err != nil {
+	// The paper's method relies on its Laplace errors alone.
+	if !trusted && method == Auto {
+		if suspect, err = m.findSuspects(ctx, views); err != nil {
 			return nil, nil, err
 		}
-		m.state.Calibration = calibrate(found, trusted)
-		suspect = m.suspects(found, suspicions[round])
 	}
-	found, err := crossExamine(ctx, c, views, suspect, false)
+	count := folds
+	if len(views) <= smallSample {
+		count *= 2
+	}
+	found, err := crossExamine(ctx, c, views, suspect, count)
 	if err != nil {
 		return nil, nil, err
 	}
 	m.state.Calibration = calibrate(found, trusted)
 	if !trusted {
-		suspect = m.suspects(found, suspicions[len(suspicions)-1])
+		suspect = above(m.scores(found), suspicious)
 	}
-	if m.state.Examiner, err = fitExaminer(ctx, c, choose(views, suspect, -1), false); err != nil {
+	if m.state.Examiner, err = fitExaminer(ctx, c, choose(views, suspect, func(int) bool { return true }), false); err != nil {
 		return nil, nil, err
 	}
 	results := make([]Result, len(views))
@@ -47,42 +59,65 @@ func fit(ctx context.Context, pictures []*picture, method Method, rate float64, 
 	return m, results, nil
 }
 
+func (m *Model) findSuspects(ctx context.Context, views []*view) ([]bool, error) {
+	c, suspect := m.state.Camera, make([]bool, len(views))
+	for round := range trimmings + 2 {
+		found, err := crossExamine(ctx, c, views, suspect, roughFolds)
+		if err != nil {
+			return nil, err
+		}
+		m.state.Calibration = calibrate(found, false)
+		limit := suspicious
+		if round < trimmings {
+			limit = math.Inf(-1)
+		} else if round == trimmings {
+			limit = doubtful
+		}
+		suspect = above(m.scores(found), limit)
+	}
+	return suspect, nil
+}
+
 // crossExamine examines each view with a model of the good views in the other folds.
-func crossExamine(ctx context.Context, c *camera, views []*view, suspect []bool, rough bool) ([]evidence, error) {
-	found := make([]evidence, len(views))
-	var errs [folds]error
+func crossExamine(ctx context.Context, c *camera, views []*view, suspect []bool, folds int) ([]evidence, error) {
+	found, errs := make([]evidence, len(views)), make([]error, folds)
 	parallel.For(folds, func(fold int) {
+		others := choose(views, suspect, func(k int) bool { return k%folds != fold })
 		var e *examiner
-		if e, errs[fold] = fitExaminer(ctx, c, choose(views, suspect, fold), rough); errs[fold] != nil {
+		if e, errs[fold] = fitExaminer(ctx, c, others, folds == roughFolds); errs[fold] != nil {
 			return
 		}
 		parallel.For((len(views)-fold+folds-1)/folds, func(i int) {
 			found[fold+i*folds] = e.examine(c, views[fold+i*folds])
 		})
 	})
-	return found, cmp.Or(errs[:]...)
+	return found, cmp.Or(errs...)
 }
 
-// choose returns the views that are neither suspect nor in the fold.
-func choose(views []*view, suspect []bool, fold int) (chosen []*view) {
+// choose returns the views that are wanted and not suspect.
+func choose(views []*view, suspect []bool, wanted func(k int) bool) (chosen []*view) {
 	for k, v := range views {
-		if !suspect[k] && k%folds != fold {
+		if !suspect[k] && wanted(k) {
 			chosen = append(chosen, v)
 		}
 	}
 	return chosen
 }
 
-// suspects marks the images that score above limit, but never more than the worst 40 %.
-func (m *Model) suspects(found []evidence, limit float64) []bool {
-	worst := make([]float64, len(found))
+func (m *Model) scores(found []evidence) []float64 {
+	scores := make([]float64, len(found))
 	for k := range found {
-		_, worst[k] = m.worst(&found[k])
+		scores[k] = m.score(&found[k])
 	}
-	limit = max(limit, slices.Sorted(slices.Values(worst))[len(worst)*60/100])
-	suspect := make([]bool, len(found))
-	for k, score := range worst {
-		suspect[k] = score > limit
+	return scores
+}
+
+// above marks the scores above limit, but no more than maxSuspects of them.
+func above(scores []float64, limit float64) []bool {
+	limit = max(limit, slices.Sorted(slices.Values(scores))[int(float64(len(scores))*(1-maxSuspects))])
+	marks := make([]bool, len(scores))
+	for k, score := range scores {
+		marks[k] = score > limit
 	}
-	return suspect
+	return marks
 }

@@ -11,6 +11,13 @@ const (
 	depth = filterbank.Length
 	// cellBlock cells are gathered from the views at a time: a cache line of each feature.
 	cellBlock = 16
+
+	// A cell's covariance leans towards the mean of all cells', as if that had been
+	// seen in priorImages images, and by leastShrinkage more.
+	priorImages, leastShrinkage = 5, 0.05
+	// Whatever the images show, each feature may vary by featureNoise, and the light
+	// on a cell by the share lightSpread. Both were set on turned and relit parts.
+	featureNoise, lightSpread = 0.03, 0.03
 )
 
 // gaussians model the features of each cell, or of any cell, as normal.
@@ -24,15 +31,11 @@ type gaussians struct {
 	Means, Factors simd.Matrix
 }
 
-func fitGaussians(all []*view, part func(*view) simd.Matrix, byCell bool) *gaussians {
-	views := make([]simd.Matrix, len(all))
-	for k, v := range all {
-		views[k] = part(v)
-	}
-	cells := views[0].Cols
+func fitGaussians(views []*view, byCell bool) *gaussians {
+	cells := views[0].features.Cols
 	means := simd.NewMatrix(depth, cells)
 	for _, v := range views {
-		simd.Axpy(means.Data, 1/float32(len(views)), v.Data)
+		simd.Axpy(means.Data, 1/float32(len(views)), v.features.Data)
 	}
 	g := &gaussians{Centre: make([]float32, depth)}
 	for d := range depth {
@@ -49,7 +52,7 @@ func fitGaussians(all []*view, part func(*view) simd.Matrix, byCell bool) *gauss
 	if !byCell {
 		return g
 	}
-	shrinkage := float32(0.05 + 5/float64(len(views)+5))
+	shrinkage := leastShrinkage + priorImages/float32(len(views)+priorImages)
 	g.Means, g.Factors = means, simd.NewMatrix(depth*(depth+1)/2, cells)
 	parallel.Ranges(cells, cellBlock, func(from, to int) {
 		centres, packed := simd.NewMatrix(to-from, depth), simd.NewMatrix(to-from, g.Factors.Rows)
@@ -69,7 +72,7 @@ func fitGaussians(all []*view, part func(*view) simd.Matrix, byCell bool) *gauss
 }
 
 // cellCovariances returns the covariance of each cell about means, as a row.
-func cellCovariances(views []simd.Matrix, means simd.Matrix) simd.Matrix {
+func cellCovariances(views []*view, means simd.Matrix) simd.Matrix {
 	covariances := simd.NewMatrix(means.Cols, depth*depth)
 	parallel.Ranges(means.Cols, 8*cellBlock, func(first, last int) {
 		gathered, centres := simd.NewMatrix(cellBlock, len(views)*depth), simd.NewMatrix(cellBlock, depth)
@@ -78,7 +81,7 @@ func cellCovariances(views []simd.Matrix, means simd.Matrix) simd.Matrix {
 			centres.Slice(0, to-from, 0, depth).CopyFrom(means.Slice(0, depth, from, to).T())
 			for k, v := range views {
 				block := gathered.Slice(0, to-from, k*depth, (k+1)*depth)
-				block.CopyFrom(v.Slice(0, depth, from, to).T())
+				block.CopyFrom(v.features.Slice(0, depth, from, to).T())
 				for i := range block.Rows {
 					simd.Subtract(block.Row(i), block.Row(i), centres.Row(i))
 				}
@@ -98,11 +101,10 @@ func cellCovariances(views []simd.Matrix, means simd.Matrix) simd.Matrix {
 func whitener(covariance simd.Matrix, centre []float32) simd.Matrix {
 	var light [depth]float32
 	filterbank.Brightening(light[:], centre)
-	dense.Scale(light[:], float32(0.03))
+	dense.Scale(light[:], lightSpread)
 	simd.AddOuter(covariance.Data, light[:], light[:])
-	ridge := float32(0.02)
 	for d := range depth {
-		covariance.Row(d)[d] += ridge * ridge
+		covariance.Row(d)[d] += featureNoise * featureNoise
 	}
 	return dense.InvertLower(dense.Cholesky(covariance))
 }

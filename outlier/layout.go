@@ -16,6 +16,16 @@ const (
 	layoutSample = 48
 	// seeds is how many pictures are tried as the first template of posed ones.
 	seeds = 3
+
+	// Correlations of outlines with their template. Unrelated photos and textures
+	// reach 0.2, or 0.65 if they may be turned; many views of one kind of object
+	// 0.65, or 0.72; a rigid part on cluttered ground 0.9, and on plain ground 0.98.
+	alignedFit, posedFit, closeFit, exactFit = 0.55, 0.8, 0.85, 0.96
+	// alignedLevels is for pictures that share their shading more than their edges.
+	// Faces reach 0.69, unrelated photos 0.1.
+	alignedLevels = 0.55
+	// leastStructure lies between brick (0.06) and a part on cluttered ground (0.15).
+	leastStructure = 0.09
 )
 
 // geometry is the size at which a collection is examined.
@@ -61,11 +71,13 @@ func chooseLayout(outlines []outline, thumbs []raster.Floats) (Layout, raster.Fl
 	}
 	posed, _ = average(outlines, centred(posed), true)
 	posed, _ = average(outlines, posed, true)
-	posedFit := heldOutFit(outlines, posed, true)
+	turnedFit := heldOutFit(outlines, posed, true)
+	// Turning costs time and the corners, so it has to pay.
+	better := 1-turnedFit < 0.6*(1-stillFit) && turnedFit > stillFit+0.03
 	switch {
-	case structure(posed) > 0.09 && posedFit > 0.8 && 1-posedFit < 0.6*(1-stillFit) && posedFit > stillFit+0.03:
-		return Posed, posed, posedFit
-	case stillFit > 0.55 || levelFit(thumbs) > 0.55:
+	case structure(posed) > leastStructure && turnedFit > posedFit && better:
+		return Posed, posed, turnedFit
+	case stillFit > alignedFit || levelFit(thumbs) > alignedLevels:
 		return Aligned, still, stillFit
 	}
 	return Unrelated, raster.Floats{}, 0

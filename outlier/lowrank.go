@@ -14,6 +14,9 @@ const (
 	// paperLimit is the smoothed error, in units of σ, that is ThresholdLevel in a
 	// map of the paper's method. Its score is not the peak of its map.
 	paperLimit = 5
+
+	// Beside the other models, a small and brief fit is used, as it is made for every fold.
+	thumbRank, thumbViews, thumbIterations = 8, 64, 4
 )
 
 // lowRank is L1-2DPPCA on thumbs.
@@ -40,15 +43,14 @@ func fitThumbs(ctx context.Context, views []*view, opts subspace.Options) (*subs
 }
 
 func fitLowRank(ctx context.Context, views []*view) (*lowRank, error) {
-	views = views[:min(len(views), 64)]
-	rank := int(8)
-	model, err := fitThumbs(ctx, views, subspace.Options{Rows: rank, Cols: rank, MaxIterations: 4})
+	views = views[:min(len(views), thumbViews)]
+	model, err := fitThumbs(ctx, views, subspace.Options{Rows: thumbRank, Cols: thumbRank, MaxIterations: thumbIterations})
 	if err != nil {
 		return nil, err
 	}
-	l := &lowRank{Model: model, Scales: make([]float32, len(views[0].thumb.Pix)/4)}
+	l := &lowRank{Model: model, Scales: make([]float32, views[0].features.Cols)}
 	for _, v := range views {
-		errors := l.errors(v.thumb)
+		errors := l.errors(v)
 		simd.AddProducts(l.Scales, errors, errors)
 	}
 	simd.Affine(l.Scales, l.Scales, 1/float32(len(views)), mean(l.Scales)/float32(2*len(views)))
@@ -57,8 +59,12 @@ func fitLowRank(ctx context.Context, views []*view) (*lowRank, error) {
 }
 
 // errors returns the mean of 1/β over each cell.
-func (l *lowRank) errors(thumb raster.Floats) []float32 {
-	return raster.Halve(inverse(l.Model.InferRoughly(asMatrix(thumb), 2).Beta)).Pix
+func (l *lowRank) errors(v *view) []float32 {
+	errors := inverse(l.Model.InferWith(asMatrix(v.thumb), 2).Beta)
+	for len(errors.Pix) > v.features.Cols {
+		errors = raster.Halve(errors)
+	}
+	return errors.Pix
 }
 
 // inverse overwrites β with 1/β, the error in units of σ.
@@ -68,8 +74,10 @@ func inverse(beta subspace.Matrix) raster.Floats {
 	return asPlane(beta)
 }
 
-func (l *lowRank) distances(thumb raster.Floats) []float32 {
-	errors := l.errors(thumb)
-	simd.Multiply(errors, errors, l.Scales)
-	return errors
+func (l *lowRank) standardised(errors []float32) []float32 {
+	out := make([]float32, len(errors))
+	simd.Multiply(out, errors, l.Scales)
+	return out
 }
+
+func paperThumb(p *picture) raster.Floats { return shrink(p.y, paperSide, paperSide) }

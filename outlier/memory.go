@@ -10,6 +10,16 @@ import (
 	"github.com/pentimento/pentimento/internal/simd"
 )
 
+const (
+	// Where place counts, a zone of zoneSide cells remembers cells from up to
+	// zoneMargin around it. Elsewhere one zone covers the picture.
+	zoneSide, zoneMargin = 8, 2
+	// The capacities, in cells, keep judging an image to a few times decoding it.
+	zoneCapacity, pictureCapacity = 256, 1536
+	// Cells are taken from at most memoryViews views.
+	memoryViews = 96
+)
+
 // memory holds whitened cells of good images, chosen to cover what they show. It
 // knows variety that no single Gaussian does, such as parts of three colours.
 type memory struct{ Zones []zone }
@@ -23,9 +33,9 @@ type zone struct {
 }
 
 func fitMemory(views []*view, g *gaussians, grid geometry, byPlace bool) *memory {
-	side, margin, capacity := max(grid.Cols, grid.Rows), 0, int(2048)
+	side, margin, capacity := max(grid.Cols, grid.Rows), 0, pictureCapacity
 	if byPlace {
-		side, margin, capacity = 8, int(2), int(384)
+		side, margin, capacity = zoneSide, zoneMargin, zoneCapacity
 	}
 	all, m := image.Rect(0, 0, grid.Cols, grid.Rows), &memory{}
 	for top := 0; top < grid.Rows; top += side {
@@ -33,7 +43,7 @@ func fitMemory(views []*view, g *gaussians, grid geometry, byPlace bool) *memory
 			m.Zones = append(m.Zones, zone{Box: image.Rect(left, top, left+side, top+side).Intersect(all)})
 		}
 	}
-	views = views[:min(len(views), int(96))]
+	views = views[:min(len(views), memoryViews)]
 	rng := rand.New(rand.NewPCG(1, 2))
 	for k, v := range views {
 		whitened := g.whiten(v.features)
@@ -64,7 +74,8 @@ func (z *zone) learn(cells simd.Matrix, count int, rng *rand.Rand) {
 			z.Entries = append(z.Entries, -2*cells.At(d, pick))
 		}
 		z.Entries = append(z.Entries, lengths[pick])
-		keepNearest(nearest, z.Entries[len(z.Entries)-depth-1:], cells)
+		simd.Mul(simd.AsMatrix(chances, 1, cells.Cols), simd.AsMatrix(z.Entries[len(z.Entries)-depth-1:], 1, depth+1), cells)
+		simd.KeepLeast(nearest, chances)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/pentimento/pentimento/internal/raster"
+	"github.com/pentimento/pentimento/internal/simd"
 )
 
 // Model is what Find has learned. It is safe for concurrent use.
@@ -54,23 +55,22 @@ func (m *Model) judge(p *picture) Result {
 	return m.conclude(v, &found)
 }
 
-// worst returns the test with the highest score. One that finds nothing amiss
-// counts only if it is learned, so that good images are still ranked.
-func (m *Model) worst(found *evidence) (worst test, score float64) {
+// score returns the highest score of any test. The cautious ones count only where
+// they find something amiss, so that they do not blur the ranking of good images.
+func (m *Model) score(found *evidence) float64 {
 	scores := m.state.Calibration.scores(found)
+	score := scores[localTest]
 	for t := wholeTest; t < tests; t++ {
-		counts := scores[t] > 1 || t == wholeTest && m.state.Camera.loose()
-		if counts && scores[t] > scores[worst] {
-			worst = t
+		if scores[t] > 1 || t == wholeTest && m.state.Camera.loose() {
+			score = max(score, scores[t])
 		}
 	}
-	return worst, scores[worst]
+	return score
 }
 
 func (m *Model) conclude(v *view, found *evidence) Result {
 	threshold := m.Threshold()
-	r := Result{Size: v.size}
-	_, r.Score = m.worst(found)
+	r := Result{Size: v.size, Score: m.score(found)}
 	r.Outlier = r.Score > threshold
 	levels := m.levels(v, found, threshold)
 	if r.Outlier {
@@ -83,17 +83,27 @@ func (m *Model) conclude(v *view, found *evidence) Result {
 // levels returns the heat in the frame of the image, with ThresholdLevel where it
 // would get the image flagged. The curve keeps the order of heat far on both sides.
 func (m *Model) levels(v *view, found *evidence, threshold float64) raster.Bytes {
-	c, local := m.state.Camera, m.state.Calibration.Norms[localTest]
-	limit := float32(math.Exp(local.Usual + threshold*local.Spread))
-	heat := found.heat
-	if c.Method == L12DPPCA {
-		limit = paperLimit
-	} else if c.Layout != Unrelated {
-		heat = c.unposed(v, heat)
+	c := m.state.Camera
+	limit := func(t test) float32 {
+		n := m.state.Calibration.Norms[t]
+		return float32(math.Exp(n.Usual + threshold*n.Spread))
 	}
-	levels := raster.New[uint8](heat.W, heat.H)
-	for i, h := range heat.Pix {
-		ratio := h / limit
+	ratios, scale := raster.New[float32](found.heat.W, found.heat.H), 1/limit(localTest)
+	if c.Method == L12DPPCA {
+		scale = 1.0 / paperLimit
+	}
+	simd.Axpy(ratios.Pix, scale, found.heat.Pix)
+	if scores := m.state.Calibration.scores(found); scores[misfitTest] > max(threshold, scores[localTest]) {
+		scale := 1 / limit(misfitTest)
+		for i, misfit := range found.misfit {
+			ratios.Pix[i] = max(ratios.Pix[i], scale*misfit)
+		}
+	}
+	if c.template != nil {
+		ratios = c.unposed(v, ratios)
+	}
+	levels := raster.New[uint8](ratios.W, ratios.H)
+	for i, ratio := range ratios.Pix {
 		levels.Pix[i] = uint8(255.5 - 255/(1+ratio*ratio*ratio))
 	}
 	return levels

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"image"
 
-	"github.com/pentimento/pentimento/internal/parallel"
 	"github.com/pentimento/pentimento/internal/raster"
 )
 
@@ -18,9 +17,6 @@ const (
 	DefaultFalseFlagRate = 0.005
 	// ThresholdLevel is the level in a map at which a spot gets its image flagged.
 	ThresholdLevel = 128
-
-	// batchSize images are judged side by side before their results are handed on.
-	batchSize = 128
 )
 
 // ErrTooFew is wrapped by the error for a collection of fewer than MinImages.
@@ -86,6 +82,9 @@ type Options struct {
 	// FalseFlagRate is the share of good images that may be flagged, below 0.5.
 	// Zero means DefaultFalseFlagRate, or the rate of Model.
 	FalseFlagRate float64
+	// Restore asks for a Repair of each outlier that has a place. It needs a layout
+	// other than Unrelated.
+	Restore bool
 	// Fitted, if not nil, is called with the model before the first result.
 	Fitted func(*Model)
 }
@@ -110,66 +109,68 @@ type Result struct {
 	// Map is a coarse picture, to be stretched over the image, of how unusual each
 	// place is. All maps of a model share one scale: see ThresholdLevel.
 	Map *image.Gray
+	// Repair is nil unless Options.Restore is set and the image can be repaired.
+	Repair *Repair
 }
 
 // FullMap returns Map at the size of the image.
 func (r *Result) FullMap() *image.Gray {
-	coarse := raster.Bytes{Pix: r.Map.Pix, W: r.Map.Rect.Dx(), H: r.Map.Rect.Dy()}
-	return raster.Gray(raster.ToBytes(raster.Resize(raster.ToFloats(coarse), r.Size.X, r.Size.Y)))
+	return raster.Gray(resize(planeOf(r.Map), r.Size.X, r.Size.Y))
+}
+
+func planeOf(m *image.Gray) raster.Bytes {
+	return raster.Bytes{Pix: m.Pix, W: m.Rect.Dx(), H: m.Rect.Dy()}
 }
 
 // Find judges every image, and calls each with the results in order. It stops at
-// each's first error. Memory does not grow with the number of images. With a
-// Reference or an empty collection it may be used just to get the model.
+// each's first error. Only a sample of the images is held in memory. With a
+// Reference, an empty collection may be passed just to get the model.
 func Find(ctx context.Context, images Collection, opts Options, each func(Result) error) (*Model, error) {
 	if rate := opts.FalseFlagRate; !(rate >= 0 && rate < 0.5) {
 		return nil, fmt.Errorf("the false-flag rate must lie between 0 and 0.5, not %v", rate)
 	}
-	model, known, err := modelFor(ctx, images, opts)
+	j, err := newJudge(ctx, images, opts)
 	if err != nil {
 		return nil, err
 	}
 	if opts.Fitted != nil {
-		opts.Fitted(model)
+		opts.Fitted(j.model)
 	}
-	results := make([]Result, batchSize)
-	for first := 0; first < images.Len; first += batchSize {
-		results = results[:min(batchSize, images.Len-first)]
-		parallel.For(len(results), func(i int) {
-			result, ok := known[first+i]
-			if !ok && ctx.Err() == nil {
-				if p, err := open(ctx, images, first+i); err != nil {
-					result.Err = err
-				} else {
-					result = model.judge(p)
-				}
-			}
-			result.Index = first + i
-			results[i] = result
-		})
-		if err := ctx.Err(); err != nil {
-			return nil, err
+	err = stream(ctx, images, j.opened, func(i int, p *picture, err error) Result {
+		result := Result{Err: err}
+		if err == nil {
+			result = j.judge(p)
 		}
-		for _, result := range results {
-			if err := each(result); err != nil {
-				return nil, err
-			}
-		}
+		result.Index = i
+		return result
+	}, each)
+	if err != nil {
+		return nil, err
 	}
-	return model, nil
+	return j.model, nil
 }
 
-// modelFor returns the model that opts ask for, and the results of those judged
-// images that it was fitted on.
-func modelFor(ctx context.Context, images Collection, opts Options) (*Model, map[int]Result, error) {
-	if opts.Model != nil {
+// judge is a model with what is known of the images that it was fitted on.
+type judge struct {
+	model *Model
+	// heldOut has the results of those images, and so of their copies.
+	heldOut map[digest]Result
+	// opened is the sample, if it was drawn from the judged images.
+	opened   *sample
+	restorer *restorer
+}
+
+func newJudge(ctx context.Context, images Collection, opts Options) (*judge, error) {
+	method := cmp.Or(opts.Method, Auto)
+	switch {
+	case method != Auto && method != L12DPPCA:
+		return nil, fmt.Errorf("unknown method %q: choose %s or %s", method, Auto, L12DPPCA)
+	case opts.Restore && (opts.Model != nil || method != Auto):
+		return nil, errors.New("restoring needs the images themselves and the default method, not a saved model")
+	case opts.Model != nil:
 		model := *opts.Model
 		model.state.Rate = cmp.Or(opts.FalseFlagRate, model.state.Rate)
-		return &model, nil, nil
-	}
-	method := cmp.Or(opts.Method, Auto)
-	if method != Auto && method != L12DPPCA {
-		return nil, nil, fmt.Errorf("unknown method %q: choose %s or %s", method, Auto, L12DPPCA)
+		return &judge{model: &model}, nil
 	}
 	trusted := opts.Reference.Len > 0
 	if trusted {
@@ -177,21 +178,38 @@ func modelFor(ctx context.Context, images Collection, opts Options) (*Model, map
 	}
 	drawn, err := drawSample(ctx, images)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if len(drawn.pictures) < MinImages {
-		return nil, nil, drawn.tooFew(trusted)
+		return nil, drawn.tooFew(MinImages, trusted)
 	}
 	model, results, err := fit(ctx, drawn.pictures, method, cmp.Or(opts.FalseFlagRate, DefaultFalseFlagRate), trusted)
-	if err != nil || trusted {
-		return model, nil, err
+	if err != nil {
+		return nil, err
 	}
-	known := make(map[int]Result)
-	for index, place := range drawn.places {
-		known[index] = results[place]
+	j := &judge{model: model, heldOut: map[digest]Result{}}
+	var good []*picture
+	for k, p := range drawn.pictures {
+		if j.heldOut[p.digest] = results[k]; !results[k].Outlier {
+			good = append(good, p)
+		}
 	}
-	for index, err := range drawn.failures {
-		known[index] = Result{Err: err}
+	if !trusted {
+		j.opened = drawn
 	}
-	return model, known, nil
+	if opts.Restore {
+		j.restorer, err = fitRestorer(ctx, model.state.Camera, good)
+	}
+	return j, err
+}
+
+func (j *judge) judge(p *picture) Result {
+	result, known := j.heldOut[p.digest]
+	if !known {
+		result = j.model.judge(p)
+	}
+	if j.restorer != nil && (result.Kind == Defect || result.Kind == Unlike || result.Kind == Blank) {
+		result.Repair = j.restorer.repair(p, result.Map)
+	}
+	return result
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"image"
 	"math"
+	"slices"
 
 	"github.com/pentimento/pentimento/internal/imagefile"
 	"github.com/pentimento/pentimento/internal/raster"
@@ -27,6 +28,7 @@ type picture struct {
 	// cb and cr are half as wide and as high as y.
 	y, cb, cr raster.Bytes
 	noise     float64
+	digest    digest
 }
 
 func open(ctx context.Context, images Collection, i int) (*picture, error) {
@@ -43,7 +45,11 @@ func newPicture(m image.Image) (*picture, error) {
 	}
 	planes := planesOf(m)
 	p := &picture{size: m.Bounds().Size(), y: planes.Y, cb: planes.Cb, cr: planes.Cr, noise: noiseLevel(planes.Y)}
-	return p.resized(workingSize(p.size)), nil
+	if p = p.resized(workingSize(p.size)); p.y.W == planes.Y.W && p.y.H == planes.Y.H {
+		p.y.Pix = slices.Clone(p.y.Pix) // The caller may use its image again.
+	}
+	p.digest = p.hash()
+	return p, nil
 }
 
 // planesOf shares the pixels of an image that imagefile has decoded.
@@ -115,7 +121,7 @@ func shrink(p raster.Bytes, w, h int) raster.Floats {
 
 type digest [sha256.Size]byte
 
-func (p *picture) digest() digest {
+func (p *picture) hash() digest {
 	hash := sha256.New()
 	fmt.Fprint(hash, p.size, p.noise)
 	for _, plane := range []raster.Bytes{p.y, p.cb, p.cr} {

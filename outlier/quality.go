@@ -50,7 +50,7 @@ func edgeStrength(p raster.Floats) float64 {
 // noiseLevel estimates the deviation of noise at full size, from the calmest of
 // some blocks. Clipped blocks would hide it, and are left out.
 func noiseLevel(p raster.Bytes) float64 {
-	const side, perAxis, calm = 8, 12, 0.1
+	const side, perAxis, calm = 8, 16, 0.03
 	if min(p.W, p.H) < side {
 		return 0
 	}

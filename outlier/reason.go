@@ -8,8 +8,13 @@ import (
 	"github.com/pentimento/pentimento/internal/raster"
 )
 
-// widespread is the share of an image above which what is odd is no local defect.
-const widespread = 0.65
+const (
+	// widespread is the share of an image above which what is odd is no local defect.
+	widespread = 0.7
+	// A large defect also changes the image as a whole. It is still called one if it
+	// scores this share of that.
+	defectShare = 0.7
+)
 
 // faults are in the order in which they explain each other: a dark image has
 // weak edges too, and a blank area is a local defect too.
@@ -43,15 +48,16 @@ func (m *Model) explain(r *Result, v *view, found *evidence, levels raster.Bytes
 		return
 	}
 	r.Kind, r.Reason = Unlike, "unlike the rest"
-	if scores[localTest] <= threshold || scores[wholeTest] > scores[localTest] {
-		return
-	}
 	spot, share := hottest(levels)
-	if share > widespread || share == 0 {
+	local := max(scores[localTest], scores[misfitTest])
+	if local <= threshold || share > widespread || share == 0 {
 		return
 	}
-	r.Kind, r.Box = Defect, rescaled(spot.Box, levels.Bounds().Size(), r.Size)
-	r.Reason = fmt.Sprintf("a local defect %s, about %d × %d px around (%d, %d)", place(r.Box, r.Size),
+	if r.Reason += ", most of all"; local > defectShare*scores[wholeTest] {
+		r.Kind, r.Reason = Defect, "a local defect"
+	}
+	r.Box = rescaled(spot.Box, levels.Bounds().Size(), r.Size)
+	r.Reason += fmt.Sprintf(" %s, about %d × %d px around (%d, %d)", place(r.Box, r.Size),
 		r.Box.Dx(), r.Box.Dy(), (r.Box.Min.X+r.Box.Max.X)/2, (r.Box.Min.Y+r.Box.Max.Y)/2)
 }
 

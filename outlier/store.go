@@ -20,6 +20,9 @@ const (
 	maxModelBytes = 1 << 27
 )
 
+// ErrNoModel is the error of Load for something that was never a model.
+var ErrNoModel = errors.New("not an outlier model: make one with outliers --save")
+
 // Save writes the model, which holds statistics and an average of its images.
 func (m *Model) Save(w io.Writer) error {
 	if _, err := fmt.Fprintln(w, formatName, formatVersion); err != nil {
@@ -35,7 +38,7 @@ func Load(r io.Reader) (*Model, error) {
 	line, _ := in.ReadSlice('\n')
 	version, ok := strings.CutPrefix(strings.TrimSpace(string(line)), formatName+" ")
 	if !ok {
-		return nil, errors.New("not an outlier model: make one with outliers --save")
+		return nil, ErrNoModel
 	}
 	if version != formatVersion {
 		return nil, fmt.Errorf("the outlier model has format %q, but this version reads %s: upgrade, or save it again", version, formatVersion)

@@ -12,18 +12,24 @@ import (
 	"github.com/pentimento/pentimento/internal/simd"
 )
 
-// maxGain is the largest change of light that is taken out. More is a fault.
-const maxGain = 1.35
+const (
+	// maxGain is the largest change of light that is taken out. More is a fault.
+	maxGain = 1.35
+	// The light is measured on the steadyShare of the pixels that vary least.
+	steadyShare = 0.3
+	// A pose within snapDistance pixels of a plain shift, at the picture's edge, is one.
+	snapDistance = 1.5
+)
 
 // view is a picture as the tests see it: on the template, and in the usual light.
 type view struct {
 	size image.Point // as given
 	// pose takes pixels of the view to those of the picture.
 	pose raster.Affine
-	// features has a column for each cell, and areas one for each two by two.
-	features, areas simd.Matrix
-	fisher          []float32
-	// thumb is the luminance at two pixels to a cell.
+	// features has a column for each cell.
+	features simd.Matrix
+	fisher   []float32
+	// thumb is the luminance at about the paper's size, or at two pixels to a cell.
 	thumb   raster.Floats
 	quality quality
 }
@@ -94,13 +100,13 @@ func (c *camera) prepare() {
 }
 
 // loose reports whether a place on the template says little about what is there.
-func (c *camera) loose() bool { return c.Fit < 0.85 }
+func (c *camera) loose() bool { return c.Fit < closeFit }
 
 func (c *camera) thumb(y raster.Floats) raster.Floats {
-	if c.Geometry.Cell == 8 {
+	for step := 1; step < c.Geometry.Cell/2 && len(y.Pix) > 2*paperSide*paperSide; step *= 2 {
 		y = raster.Halve(y)
 	}
-	return raster.Halve(y)
+	return y
 }
 
 // toPixels takes the cells of a view to its pixels.
@@ -110,8 +116,8 @@ func (c *camera) toPixels() raster.Affine {
 }
 
 // inView reports whether a cell lies within the picture, and not where a warp made it up.
-func (c *camera) inView(v *view, cell int) bool {
-	x, y := v.pose.Apply(c.toPixels().Apply(float64(cell%c.Geometry.Cols), float64(cell/c.Geometry.Cols)))
+func (c *camera) inView(v *view, col, row int) bool {
+	x, y := v.pose.Apply(c.toPixels().Apply(float64(col), float64(row)))
 	size := c.Geometry.size()
 	return x >= 0 && y >= 0 && x <= float64(size.X-1) && y <= float64(size.Y-1)
 }
@@ -134,39 +140,44 @@ func (c *camera) outline(y, half raster.Floats) outline {
 
 func (c *camera) view(p *picture) *view {
 	if c.Method == L12DPPCA {
-		return &view{size: p.size, thumb: shrink(p.y, paperSide, paperSide)}
+		return &view{size: p.size, thumb: paperThumb(p)}
 	}
 	p = p.resized(c.Geometry.size())
 	y, cb, cr := raster.ToFloats(p.y), raster.ToFloats(p.cb), raster.ToFloats(p.cr)
 	half := raster.Halve(y)
 	v := &view{size: p.size, pose: raster.Shift(0, 0), quality: measureQuality(p, y, half)}
 	if c.Layout != Unrelated {
-		step := float64(c.Geometry.Cell / 2)
-		pose := raster.Scale(1/step, 1/step).Then(c.template.locate(c.outline(y, half)).pose).Then(raster.Scale(step, step))
-		v.pose = snapped(pose, y.W, y.H)
+		v.pose = c.locate(y, half)
 		// Chroma pixel i lies between pixels 2i and 2i + 1.
 		toFull := raster.Affine{2, 0, 0.5, 0, 2, 0.5}
 		chroma := toFull.Then(v.pose).Then(toFull.Inverse())
 		y, cb, cr = warped(y, v.pose), warped(cb, chroma), warped(cr, chroma)
 		v.thumb = c.thumb(y)
 		if gain := c.gain(v.thumb); gain != 1 {
-			relight(y.Pix, gain)
-			relight(v.thumb.Pix, gain)
+			if relight(y.Pix, gain); v.thumb.W < y.W {
+				relight(v.thumb.Pix, gain)
+			}
 			simd.Affine(cb.Pix, cb.Pix, gain, 128*(1-gain))
 			simd.Affine(cr.Pix, cr.Pix, gain, 128*(1-gain))
 		}
 	}
 	v.features = c.bank.Describe(y, cb, cr)
-	v.areas = c.bank.Areas(v.features)
 	if c.Vocabulary != nil {
 		v.fisher = c.Vocabulary.fisher(v.features, c.Geometry.Cols)
 	}
 	return v
 }
 
+// locate returns the map from the pixels of a view to those of y.
+func (c *camera) locate(y, half raster.Floats) raster.Affine {
+	step := float64(c.Geometry.Cell / 2)
+	pose := raster.Scale(1/step, 1/step).Then(c.template.locate(c.outline(y, half)).pose).Then(raster.Scale(step, step))
+	return snapped(pose, y.W, y.H)
+}
+
 // snapped returns a shift by whole pixels if that is nearly the pose, as it blurs nothing.
 func snapped(pose raster.Affine, w, h int) raster.Affine {
-	if math.Hypot(pose[0]-1, pose[3])*float64(max(w, h))/2 > 1.5 {
+	if math.Hypot(pose[0]-1, pose[3])*float64(max(w, h))/2 > snapDistance {
 		return pose
 	}
 	x, y := pose.Apply(float64(w)/2, float64(h)/2)
@@ -185,7 +196,7 @@ func warped(p raster.Floats, pose raster.Affine) raster.Floats {
 // clipped is the level above which a pixel may have been brighter than it shows.
 const clipped = 245
 
-// usualLight returns the median thumb at the steadiest half of the pixels.
+// usualLight returns the median thumb at the pixels where it is steadiest.
 func usualLight(thumbs []raster.Floats) raster.Floats {
 	light := raster.New[float32](thumbs[0].W, thumbs[0].H)
 	steadiness, levels := make([]float32, len(light.Pix)), make([]float32, len(thumbs))
@@ -202,7 +213,7 @@ func usualLight(thumbs []raster.Floats) raster.Floats {
 	}
 	limit := float32(1)
 	if len(usable) > 0 {
-		limit = max(limit, dense.Quantile(usable, 0.7))
+		limit = max(limit, dense.Quantile(usable, 1-steadyShare))
 	}
 	for i, s := range steadiness {
 		if s < limit {

@@ -34,7 +34,7 @@ func fitVocabulary(views []*view) (*vocabulary, error) {
 			samples.Values = append(samples.Values, features.At(d, cell)+0.03*float32(rng.NormFloat64()))
 		}
 	}
-	mixture, _, err := bggmm.Fit(samples, bggmm.Options{Components: int(mixtureSize), MaxIterations: 12, Levels: 256})
+	mixture, _, err := bggmm.Fit(samples, bggmm.Options{Components: mixtureSize, MaxIterations: 12, Levels: 256})
 	if err != nil {
 		return nil, fmt.Errorf("fitting the mixture of cells: %w", err)
 	}
@@ -53,15 +53,13 @@ func (v *vocabulary) fisher(features simd.Matrix, cols int) []float32 {
 		}
 	}
 	vector := v.table.Fisher(nil, bggmm.Samples{Values: cells.Data[:count*depth], Dim: depth})
-	if len(vector) > 0 {
-		bggmm.Normalise(vector)
-	}
+	bggmm.Normalise(vector)
 	return vector
 }
 
 // whole compares an image with the others by statistics that ignore position.
 type whole struct {
-	// Summary is a Gaussian over the mean features of images.
+	// Centre and Whitener are a Gaussian over the mean features of images.
 	Centre   []float32
 	Whitener simd.Matrix
 	Fishers  simd.Matrix
@@ -111,6 +109,5 @@ func (w *whole) distance(v *view) float64 {
 	}
 	slices.Sort(apart)
 	nearest := mean(apart[:min(neighbours, len(apart))]) + 0.01
-	a := 0.5
-	return ((1-a)*math.Log(float64(squares)) + a*math.Log(float64(nearest))) / 2
+	return math.Log(float64(squares)*float64(nearest)) / 4
 }

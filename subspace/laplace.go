@@ -60,11 +60,11 @@ type Inference struct {
 }
 
 // Infer finds the posterior of a sample while the model stays as it is.
-func (m *Laplace) Infer(x Matrix) Inference { return m.InferRoughly(x, inferenceRounds) }
+func (m *Laplace) Infer(x Matrix) Inference { return m.InferWith(x, inferenceRounds) }
 
-// InferRoughly is Infer with a chosen number of rounds, where 8 is usual. With 0
-// the reconstruction is that of least squares.
-func (m *Laplace) InferRoughly(x Matrix, rounds int) Inference {
+// InferWith is Infer with a chosen number of rounds, where 8 is usual. Fewer are
+// quicker, and wide areas of missing entries need more.
+func (m *Laplace) InferWith(x Matrix, rounds int) Inference {
 	mustMatch(x, m.Mean)
 	m.once.Do(func() {
 		for s, part := range []Matrix{m.Left, m.Right} {

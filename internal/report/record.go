@@ -65,12 +65,21 @@ func (r *Record) Source() string {
 
 // WriteJSON writes the record as one line.
 func (r Record) WriteJSON(w io.Writer) error {
-	if r.PathBytes = nil; !utf8.ValidString(r.Path) {
-		r.PathBytes = []byte(r.Path)
+	r.PathBytes = bytesIfNotText(r.Path)
+	return writeJSONLine(w, r)
+}
+
+func bytesIfNotText(path string) []byte {
+	if utf8.ValidString(path) {
+		return nil
 	}
+	return []byte(path)
+}
+
+func writeJSONLine(w io.Writer, value any) error {
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
-	return encoder.Encode(r)
+	return encoder.Encode(value)
 }
 
 // ParseRecord reads a line that WriteJSON wrote.

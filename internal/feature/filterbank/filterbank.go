@@ -3,14 +3,13 @@
 //
 // Positive and negative responses are pooled apart, so that a dark crack differs
 // from a bright one, and under a tent two cells wide, so that a small shift changes
-// little. A square root then makes the spread of a feature less dependent on its size.
+// little. A fourth root then makes the spread of a feature less dependent on its size.
 package filterbank
 
 import (
 	"math"
 	"sync"
 
-	"github.com/pentimento/pentimento/internal/dense"
 	"github.com/pentimento/pentimento/internal/raster"
 	"github.com/pentimento/pentimento/internal/simd"
 )
@@ -26,10 +25,10 @@ const (
 	// signs of each response.
 	Length = colours + 2*responses
 
-	// floor keeps the square root from magnifying noise in flat areas.
+	// floor keeps the root from magnifying noise in flat areas.
 	floor = 0.3
-	// colourGain brings a mean level to the scale of the roots.
-	colourGain = 1.0 / 16
+	// The gains give both kinds of feature about the same noise.
+	colourGain, textureGain = 1.0 / 16, 2.5
 )
 
 var (
@@ -44,9 +43,8 @@ var (
 type Bank struct {
 	cell, cols, rows int
 	// across pools the columns of each scale into cells.
-	across               [scales]simd.Matrix
-	halveCols, halveRows simd.Matrix
-	scratch              sync.Pool
+	across  [scales]simd.Matrix
+	scratch sync.Pool
 }
 
 type scratch struct {
@@ -58,7 +56,7 @@ type scratch struct {
 // New returns a bank for pictures of cols × rows cells, each cell pixels wide, which
 // is a multiple of 4.
 func New(cols, rows, cell int) *Bank {
-	b := &Bank{cell: cell, cols: cols, rows: rows, halveCols: halving(cols), halveRows: halving(rows)}
+	b := &Bank{cell: cell, cols: cols, rows: rows}
 	for scale := range scales {
 		width := cols * cell >> scale
 		b.across[scale] = simd.NewMatrix(width, cols)
@@ -110,6 +108,8 @@ func (b *Bank) Describe(y, cb, cr raster.Floats) simd.Matrix {
 	b.mean(out.Row(0), s, y)
 	textures := out.Data[colours*out.Cols:]
 	simd.Roots(textures, textures, floor)
+	simd.Roots(textures, textures, 0)
+	simd.Affine(textures, textures, textureGain, 0)
 	return out
 }
 
@@ -151,35 +151,13 @@ func (b *Bank) mean(out []float32, s *scratch, plane raster.Floats) {
 	}
 }
 
-// Areas returns features pooled over twice the width and height, for every two by
-// two cells. They show faint changes that the noise of a single cell hides.
-func (b *Bank) Areas(features simd.Matrix) simd.Matrix {
-	cols, rows := b.cols/2, b.rows/2
-	narrow := dense.Product(simd.AsMatrix(features.Data, Length*b.rows, b.cols), b.halveCols)
-	out := simd.NewMatrix(Length, cols*rows)
-	for d := range Length {
-		simd.Mul(simd.AsMatrix(out.Row(d), rows, cols), b.halveRows.T(), narrow.Slice(d*b.rows, (d+1)*b.rows, 0, cols))
-	}
-	return out
-}
-
-// halving returns the matrix that pools a row of values into half as many.
-func halving(length int) simd.Matrix {
-	m := simd.NewMatrix(length, length/2)
-	for j := range m.Cols {
-		for i, weight := range []float32{0.125, 0.375, 0.375, 0.125} {
-			m.Row(min(max(2*j+i-1, 0), length-1))[j] += weight
-		}
-	}
-	return m
-}
-
 // Brightening sets dst to the change in a cell's features for each unit by which
 // the logarithm of the light on it rises.
 func Brightening(dst, features []float32) {
 	const neutral = 128 * colourGain
 	dst[0], dst[1], dst[2] = features[0], features[1]-neutral, features[2]-neutral
 	for i := colours; i < Length; i++ {
-		dst[i] = (features[i] - floor/max(features[i], floor)) / 2
+		root := features[i] / textureGain
+		dst[i] = features[i] / 4 * (1 - floor/max(root*root*root*root, floor))
 	}
 }
