@@ -137,6 +137,14 @@ func TestS3(t *testing.T) {
 			t.Errorf("a wrong key gives %v", inputs)
 		}
 	})
+	t.Run("a worker scans under its root", func(t *testing.T) {
+		put("dots/dot.pgm", "P5 1 1 255\n.")
+		inputs, _ := list("s3://archive/dots")
+		got := must(NewScanner(Settings{}, NewBudget(0))).Scan(t.Context(), inputs[0], must(NewRoots([]string{"s3://archive"})))[0].Record
+		if got.Width != 1 || got.Revision == "" {
+			t.Errorf("got %+v", got)
+		}
+	})
 	t.Run("a changed object is scanned anew", func(t *testing.T) {
 		t.Chdir(t.TempDir())
 		trial{}.run(t, "s3://archive/claims")
