@@ -70,6 +70,7 @@ The exit status is 0 when the job was done, and 2 when any of it could not be.`,
 	flags.BoolVar(&s.fail, "fail", false, "exit with status 1 if an image is tampered")
 	flags.StringSliceVar(&s.only, "only", nil, "run only these `DETECTORS`: "+strings.Join(pentimento.Detectors(), ","))
 	flags.StringVar(&s.ignore, "ignore", "", "leave out the areas that are white in the image `MASK`")
+	flags.StringVar(&s.model, "model", "", "give fill-trace the model in `FILE`, from train --level region")
 	s.memory.addFlag(command)
 	flags.StringVar(&s.queue, "queue", "", "have the workers on the NATS server at `URL` do the scanning")
 	flags.BoolVar(&s.embed, "embed-server", false, "run that server in this process (by default at "+defaultQueue+")")

@@ -126,7 +126,7 @@ func TestScanRefusesBadOptionsBeforeItWrites(t *testing.T) {
 	enterPhotos(t)
 	for options, words := range map[string]string{
 		"--only cloen": "choose from", "--ignore missing.png": "--ignore", "--ignore photos/notes.txt": "mask",
-		"--model photos/notes.txt": "model", "--memory 4": "unit", "--json --csv": "csv",
+		"--model photos/notes.txt": "--model: ", "--memory 4": "unit", "--json --csv": "csv",
 	} {
 		run := runScan(t.Context(), "", strings.Fields(options+" --out case photos")...)
 		if _, err := os.Stat("case"); run.status != 2 || !strings.Contains(run.stderr, words) || err == nil {
