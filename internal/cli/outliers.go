@@ -10,9 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pentimento/pentimento"
 	"github.com/pentimento/pentimento/internal/atomicfile"
 	"github.com/pentimento/pentimento/internal/batch"
 	"github.com/pentimento/pentimento/internal/report"
+	"github.com/pentimento/pentimento/internal/report/casefile"
 	"github.com/pentimento/pentimento/outlier"
 )
 
@@ -100,7 +102,7 @@ func (o *outliersCommand) run(command *cobra.Command, paths []string) error {
 		err = review.WriteText(stdout, o.verbose)
 	}
 	if err == nil && o.out != "" {
-		err = review.WriteFolder(ctx, o.out, model, run.budget)
+		err = errors.Join(review.WriteFolder(ctx, o.out, model, run.budget), review.WriteReport(ctx, o.out, o.survey(model), run.budget))
 	}
 	if err = run.finish(ctx, reader, err); err != nil {
 		return err
@@ -129,6 +131,18 @@ func (o *outliersCommand) options() (opts outlier.Options, err error) {
 		}
 	}
 	return opts, err
+}
+
+// survey describes the run for its report.
+func (o *outliersCommand) survey(model *outlier.Model) casefile.Survey {
+	var given []pentimento.Fact
+	if o.model != "" {
+		given = append(given, pentimento.Fact{Name: "Model", Value: o.model})
+	}
+	for _, path := range o.references {
+		given = append(given, pentimento.Fact{Name: "References", Value: path})
+	}
+	return casefile.SurveyOf(model, given...)
 }
 
 func loadOutlierModel(path string) (*outlier.Model, error) {

@@ -55,6 +55,7 @@ func (s *Server) addAPI(mux *http.ServeMux) {
 	}
 	api := humago.New(mux, config)
 	s.addScan(api)
+	s.addOutliers(api)
 	s.addPicture(api)
 	s.addReports(api)
 	s.addHealth(api)

@@ -176,7 +176,7 @@ func TestNoFileOfTheServerIsReadByItsPath(t *testing.T) {
 func TestOpenAPIDescribesEveryOperation(t *testing.T) {
 	body := get(t, startServer(t, web.Config{}).URL+"/api/v1/openapi.json").expect(t, 200, "multipart/form-data", `"findings"`, `"429"`).body
 	paths := decoded[struct{ Paths map[string]any }](t, body).Paths
-	for _, path := range []string{"scan", "scan/report", "picture", "health", "examples"} {
+	for _, path := range []string{"scan", "scan/report", "picture", "outliers", "outliers/report", "health", "examples"} {
 		if paths["/api/v1/"+path] == nil {
 			t.Errorf("%s is not described", path)
 		}

@@ -49,10 +49,10 @@ func (p *tab) inPhoto(x, y float64) (colour string, screenX, screenY float64) {
 func TestPageListsADroppedFolderWorstFirst(t *testing.T) {
 	p := openTab(t, startServer(t, web.Config{}).URL)
 	folder, _ := writeFiles(t, imageFile("a-plain.jpg", untouched()), imageFile("b-cut.jpg", untouched()[:300]),
-		imageFile("notes.txt", []byte("words")), imageFile("within/z <img src=x onerror=alert(1)>.png", forged()))
+		imageFile("notes.txt", []byte("words")), imageFile("within/z <img src=x onerror=alert(\"é\")>.png", forged()))
 	p.drop(folder)
 	p.awaitText("#tally", "3 images · 1 tampered · 1 other file skipped")
-	p.awaitText(".result .name", "z <img src=x onerror=alert(1)>.png|b-cut.jpg|a-plain.jpg")
+	p.awaitText(".result .name", `z <img src=x onerror=alert("é")>.png|b-cut.jpg|a-plain.jpg`)
 	p.awaitText("#evidence", "Tampered")
 	p.await(`pixel(".result canvas", 0.5, 0.5)[3] > 0`)
 

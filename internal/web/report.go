@@ -46,6 +46,7 @@ func (s *Server) addReports(api huma.API) {
 		}
 	}
 	addJob(s, api, describe("scan", "Write the case report of some scans"), s.scanReport)
+	addJob(s, api, describe("outliers", "Write the case report of a collection"), s.outliersReport)
 }
 
 func (s *Server) scanReport(c *call, q *reportQuery) error {
@@ -81,6 +82,58 @@ func (s *Server) scanReport(c *call, q *reportQuery) error {
 		})
 	}
 	return c.answerReport(scan.Write)
+}
+
+func (s *Server) outliersReport(c *call, q *reportQuery) error {
+	results, err := c.one("results")
+	if err != nil {
+		return err
+	}
+	collection := casefile.Collection{
+		Records: outlierRecords(results),
+		Reserve: s.config.Budget.Reserve,
+		Open: func(_ context.Context, record report.OutlierRecord) (content, heat []byte, err error) {
+			if content, err = c.imageNamed(record.Path); err == nil {
+				heat, err = fromDataURL(record.MapFile)
+			}
+			return content, heat, err
+		},
+	}
+	pictured, err := collection.Pictured()
+	switch {
+	case err != nil:
+		return err
+	case q.Format == "pictured":
+		return answerPaths(c, pictured, func(r report.OutlierRecord) string { return r.Path })
+	case q.Format == "csv":
+		return answerTable(c, report.OutlierColumns, collection.Records, func(r *report.OutlierRecord) []string {
+			r.MapFile = ""
+			return r.Cells()
+		})
+	}
+	for line := range jsonLines[outliersLine](results) {
+		if line.Survey != nil {
+			collection.Survey = *line.Survey
+			return c.answerReport(collection.Write)
+		}
+	}
+	return problem(http.StatusUnprocessableEntity, "The results lack the line that has the survey.")
+}
+
+func outlierRecords(results upload) iter.Seq2[report.OutlierRecord, error] {
+	return func(yield func(report.OutlierRecord, error) bool) {
+		for line, err := range jsonLines[outliersLine](results) {
+			if err != nil {
+				yield(report.OutlierRecord{}, err)
+				return
+			}
+			if record := line.OutlierRecord; record != nil {
+				if record.Error = line.Cause; !yield(*record, nil) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func answerPaths[R any](c *call, records []R, pathOf func(R) string) error {

@@ -54,7 +54,16 @@ func TestScreenshots(t *testing.T) {
 	}
 	scanReport, _ := p.download("#scan-report", "case-report.html")
 
-	for name, path := range map[string]string{"case-report": scanReport} {
+	p.click("#tab-collection")
+	folder, _ := writeFiles(t, parts(60)...)
+	p.drop(folder)
+	p.awaitText("#flagged-count", "flagged")
+	p.shoot("collection")
+	collectionReport, _ := p.download("#collection-report", "collection-report.html")
+	p.click(".tile")
+	p.shoot("detail")
+
+	for name, path := range map[string]string{"case-report": scanReport, "collection-report": collectionReport} {
 		p.do(chromedp.Navigate("file://" + filepath.ToSlash(path)))
 		p.shoot(name)
 		p.keep(name+".pdf", chromedp.PrintToPDF())

@@ -3,10 +3,15 @@
 package casefile
 
 import (
+	"bytes"
 	"context"
+	"crypto/sha256"
 	"embed"
+	"errors"
 	"fmt"
 	"html/template"
+	"image"
+	"image/png"
 	"io"
 	"iter"
 	"math"
@@ -47,8 +52,12 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 // Reserve waits for the memory to work on an image, as batch.Budget's method does.
 type Reserve func(context.Context, imagefile.Header) (release func(), err error)
 
-// withPhoto decodes an image file within the reserve, which may be nil.
-func (reserve Reserve) withPhoto(ctx context.Context, content []byte, use func(*raster.Image) error) error {
+// withPhoto decodes an image file within the reserve, which may be nil. It refuses
+// any file but the one that a result is about.
+func (reserve Reserve) withPhoto(ctx context.Context, content []byte, digest string, use func(*raster.Image) error) error {
+	if fmt.Sprintf("%x", sha256.Sum256(content)) != digest {
+		return errors.New("the file has changed since it was examined")
+	}
 	header, err := imagefile.ReadHeader(content)
 	if err != nil {
 		return err
@@ -80,6 +89,23 @@ func (heading) Made() string    { return time.Now().UTC().Format("2 January 2006
 // embedded returns a picture as the source of an img element.
 func embedded(m *raster.Image, side int) template.URL {
 	return template.URL(view.DataURL("image/jpeg", view.JPEG(view.Fit(m, side).YCbCr(), pictureQuality)))
+}
+
+// decodeGrey reads a mask or a map. An empty file gives nil.
+func decodeGrey(file []byte, photo *raster.Image) (*image.Gray, error) {
+	if len(file) == 0 {
+		return nil, nil
+	}
+	// What is larger than its photo would not be within the memory that was reserved.
+	room := max(photo.Y.W*photo.Y.H, 1<<20)
+	if size, err := png.DecodeConfig(bytes.NewReader(file)); err == nil && size.Width <= room/size.Height {
+		if m, err := png.Decode(bytes.NewReader(file)); err == nil {
+			if grey, ok := m.(*image.Gray); ok {
+				return grey, nil
+			}
+		}
+	}
+	return nil, errors.New("its mask or map is not a grey PNG that fits the image")
 }
 
 // selection keeps the records that a report pictures, in memory that does not
@@ -118,6 +144,9 @@ func (s *selection[R]) pictured() (records []R) {
 	}
 	return records
 }
+
+// unpictured counts the flagged records that there is no room for.
+func (s *selection[R]) unpictured() int { return max(s.flagged-mostPictured, 0) }
 
 // document writes a report piece by piece, so that only one exhibit is in memory
 // at a time. After the first error it writes nothing.

@@ -2,10 +2,12 @@ package casefile
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/csv"
 	"errors"
 	"fmt"
 	"image"
+	"io"
 	"iter"
 	"math/rand/v2"
 	"regexp"
@@ -21,7 +23,10 @@ import (
 
 const markup = `<img src=x onerror="alert(1)">`
 
-var photo = forge.JPEG(forge.Landscape(rand.New(rand.NewPCG(1, 2)), 160, 120), 90)
+var (
+	photo       = forge.JPEG(forge.Landscape(rand.New(rand.NewPCG(1, 2)), 160, 120), 90)
+	photoDigest = fmt.Sprintf("%x", sha256.Sum256(photo))
+)
 
 func all[R any](records ...R) iter.Seq2[R, error] {
 	return func(yield func(R, error) bool) {
@@ -35,7 +40,7 @@ func all[R any](records ...R) iter.Seq2[R, error] {
 
 func scanned(path string, verdict pentimento.Verdict, score float64) report.Record {
 	record := report.Record{Path: path, Result: pentimento.Result{
-		SHA256: "digest-of-" + path, Width: 160, Height: 120, Verdict: verdict, Score: score, Detectors: []string{"clone"},
+		SHA256: photoDigest, Width: 160, Height: 120, Verdict: verdict, Score: score, Detectors: []string{"clone"},
 	}}
 	if record.Flagged() {
 		record.Findings = []pentimento.Finding{{
@@ -50,7 +55,9 @@ func openPhoto(context.Context, report.Record) (content, mask []byte, err error)
 	return photo, report.MaskPNG(image.NewGray(image.Rect(0, 0, 160, 120))), nil
 }
 
-func written(t *testing.T, s Scan) string {
+func written(t *testing.T, s interface {
+	Write(context.Context, io.Writer) error
+}) string {
 	t.Helper()
 	var html strings.Builder
 	if err := s.Write(t.Context(), &html); err != nil {
@@ -75,7 +82,7 @@ func TestScanReportIsCompleteAndSelfContained(t *testing.T) {
 			report.Failure("cut.jpg", errors.New("it ends early"))),
 		Open: openPhoto,
 	})
-	mustContain(t, html, "digest-of-plain.jpg", "digest-of-forged.jpg", "it ends early", "logo.png", pentimento.Version,
+	mustContain(t, html, photoDigest, "it ends early", "logo.png", pentimento.Version,
 		"A copy in forged.jpg", "score 0.99", "Measured error rates", "Limits of the method", "</html>")
 	// An overlay and three close-ups of the forgery, and the plain photo.
 	if n := strings.Count(html, `src="data:image/jpeg;base64,`); n != 5 {
@@ -93,7 +100,7 @@ func TestScanReportIsCompleteAndSelfContained(t *testing.T) {
 
 func TestUsersTextStaysText(t *testing.T) {
 	record := scanned(markup+"\u202e", pentimento.Tampered, 1)
-	record.SHA256, record.Context = "", []pentimento.Fact{{Name: markup, Value: markup}}
+	record.Context = []pentimento.Fact{{Name: markup, Value: markup}}
 	html := written(t, Scan{Settings: record.Context, Records: all(record, report.Failure(markup, errors.New(markup))), Open: openPhoto})
 	if strings.Contains(html, "<img src=x") || strings.Contains(html, "\u202e") {
 		t.Error("a name became markup, or can reverse the text after it")
@@ -120,7 +127,7 @@ func TestLargeRunPicturesOnlyTheWorstFlagged(t *testing.T) {
 			t.Errorf("opened %v, want %v", opened, want)
 		}
 		for _, record := range records {
-			mustContain(t, html, record.SHA256+"<")
+			mustContain(t, html, record.Path+"<br><code>"+photoDigest)
 		}
 		if flagged > mostPictured {
 			mustContain(t, html, "7 more flagged images", "cannot be pictured: the file has gone")
@@ -132,6 +139,27 @@ func TestRecordThatDoesNotFitItsImageIsNotPictured(t *testing.T) {
 	record := scanned("a.jpg", pentimento.Tampered, 1)
 	record.Findings[0].Box = pentimento.Box{5000, 5000, 10, 10}
 	mustContain(t, written(t, Scan{Records: all(record), Open: openPhoto}), "a finding lies outside the image")
+}
+
+func TestCollectionReport(t *testing.T) {
+	records := []report.OutlierRecord{
+		{Path: markup, SHA256: photoDigest, Outlier: true, Score: 9, Reason: "darker than the rest"},
+		{Path: "swapped.jpg", SHA256: "another", Outlier: true, Score: 8},
+		{Path: "cut.jpg", Error: "it ends early"},
+	}
+	for i := range smallRun {
+		records = append(records, report.OutlierRecord{Path: fmt.Sprint("usual", i), SHA256: photoDigest, Score: float64(i) / 10})
+	}
+	html := written(t, Collection{
+		Survey: Survey{Threshold: 3, Summary: "They are aligned."}, Records: all(records...),
+		Open: func(ctx context.Context, _ report.OutlierRecord) (content, heat []byte, err error) {
+			return openPhoto(ctx, report.Record{})
+		},
+	})
+	mustContain(t, html, "&lt;img src=x", "darker than the rest", "has changed since", "it ends early", "They are aligned.", "usual11<br><code>"+photoDigest, "data:image/svg")
+	if n := strings.Count(html, `src="data:image/jpeg;base64,`); n != 2 {
+		t.Errorf("%d pictures, want one image and its map", n)
+	}
 }
 
 func TestUnreadableRecordsFailTheReport(t *testing.T) {

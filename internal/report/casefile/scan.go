@@ -1,12 +1,9 @@
 package casefile
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"html/template"
-	"image"
-	"image/png"
 	"io"
 	"iter"
 	"math"
@@ -90,8 +87,7 @@ func (s Scan) summarise() (*scanSummary, error) {
 			chosen.add(candidate[report.Record]{record, record.Score, record.Flagged()})
 		}
 	}
-	summary.Pictured = chosen.pictured()
-	summary.Unpictured = max(chosen.flagged-mostPictured, 0)
+	summary.Pictured, summary.Unpictured = chosen.pictured(), chosen.unpictured()
 	return summary, nil
 }
 
@@ -121,13 +117,13 @@ func (s Scan) illustrate(ctx context.Context, exhibit *scanExhibit) error {
 	if err != nil {
 		return err
 	}
-	return s.Reserve.withPhoto(ctx, content, func(photo *raster.Image) error {
+	return s.Reserve.withPhoto(ctx, content, exhibit.SHA256, func(photo *raster.Image) error {
 		result := exhibit.Result
 		if result.Mask, err = decodeGrey(mask, photo); err != nil {
 			return err
 		}
 		for _, f := range result.Findings {
-			if !f.Box.Rect().Overlaps(photo.Bounds()) || f.Box[2] <= 0 || f.Box[3] <= 0 {
+			if !fits(f.Box, photo) || f.Source != nil && !fits(*f.Source, photo) {
 				return errors.New("a finding lies outside the image")
 			}
 		}
@@ -143,27 +139,16 @@ func (s Scan) illustrate(ctx context.Context, exhibit *scanExhibit) error {
 	})
 }
 
+func fits(box pentimento.Box, photo *raster.Image) bool {
+	return min(box[2], box[3]) > 0 && max(box[2], box[3]) <= max(photo.Y.W, photo.Y.H) && box.Rect().In(photo.Bounds())
+}
+
 func (c *closeUp) illustrate(photo *raster.Image) {
-	place := view.Surroundings(photo, c.Box.Rect().Intersect(photo.Bounds()))
+	place := view.Surroundings(photo, c.Box.Rect())
 	area := photo.Crop(place)
 	c.Area = embedded(area, closeUpSide)
 	if transform := (*raster.Affine)(c.Transform); transform != nil && math.Abs(transform.Det()) > 1e-6 {
 		twin := view.Aligned(photo, place, *transform)
 		c.Twin, c.Difference = embedded(twin, closeUpSide), embedded(view.Difference(area, twin), closeUpSide)
 	}
-}
-
-// decodeGrey reads a mask or a map, which is no larger than its photo. An empty file gives nil.
-func decodeGrey(file []byte, photo *raster.Image) (*image.Gray, error) {
-	if len(file) == 0 {
-		return nil, nil
-	}
-	if size, err := png.DecodeConfig(bytes.NewReader(file)); err == nil && size.Width <= photo.Y.W && size.Height <= photo.Y.H {
-		if m, err := png.Decode(bytes.NewReader(file)); err == nil {
-			if grey, ok := m.(*image.Gray); ok {
-				return grey, nil
-			}
-		}
-	}
-	return nil, errors.New("its mask is not a grey PNG that fits the image")
 }

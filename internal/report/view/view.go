@@ -11,13 +11,21 @@ import (
 	"github.com/pentimento/pentimento/internal/raster"
 )
 
+// enoughSamples, squared, make a smooth pixel of a thumbnail. Reading no more saves time and memory.
+const enoughSamples = 4
+
 // Fit returns m shrunk until neither side exceeds side, or m itself if it is small enough.
 func Fit(m *raster.Image, side int) *raster.Image {
 	longer := max(m.Y.W, m.Y.H)
 	if longer <= side {
 		return m
 	}
-	return m.Resize(max(m.Y.W*side/longer, 1), max(m.Y.H*side/longer, 1))
+	w, h := max(m.Y.W*side/longer, 1), max(m.Y.H*side/longer, 1)
+	if longer > 2*enoughSamples*side {
+		thin := func(p raster.Bytes) raster.Bytes { return p.Stretched(enoughSamples*w, enoughSamples*h) }
+		m = &raster.Image{Y: thin(m.Y), Cb: thin(m.Cb), Cr: thin(m.Cr)}
+	}
+	return m.Resize(w, h)
 }
 
 // JPEG returns a picture as a file. Its sides must be under 65,536 px, as Fit can make them.

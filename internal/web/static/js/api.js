@@ -60,7 +60,7 @@ async function send(path, init = {}) {
 /**
  * Posts a form, and yields each line of the answer as it arrives.
  * @param {string} path
- * @param {FormData} body
+ * @param {Blob} body
  * @param {AbortSignal} signal
  * @returns {AsyncGenerator<any>}
  */
@@ -75,13 +75,18 @@ async function* postForLines(path, body, signal) {
   }
 }
 
-/** @param {Record<string, Upload[]>} fields */
+/**
+ * Returns a multipart form as one blob. Given FormData, Chromium opens all its files
+ * at once, which fails for a few thousand; a blob's are read one after another.
+ * @param {Record<string, {file: Blob, path: string}[]>} fields
+ */
 function form(fields) {
-  const body = new FormData();
-  for (const [field, uploads] of Object.entries(fields)) {
-    for (const { file, path } of uploads) body.append(field, file, path);
-  }
-  return body;
+  const boundary = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const parts = Object.entries(fields).flatMap(([field, files]) => files.flatMap(({ file, path }) => {
+    const name = encodeURIComponent(path).replace(/['()*]/g, (c) => `%${c.charCodeAt(0).toString(16)}`);
+    return [`--${boundary}\r\nContent-Disposition: form-data; name="${field}"; filename*=UTF-8''${name}\r\n\r\n`, file, "\r\n"];
+  }));
+  return new Blob([...parts, `--${boundary}--\r\n`], { type: `multipart/form-data; boundary=${boundary}` });
 }
 
 /**
@@ -92,8 +97,7 @@ function form(fields) {
  * @returns {AsyncGenerator<ScanRecord>}
  */
 export function scan(upload, signal, again) {
-  const body = form({ image: [upload] });
-  if (again?.ignore) body.append("ignore", again.ignore);
+  const body = form({ image: [upload], ignore: again?.ignore ? [{ file: again.ignore, path: "" }] : [] });
   return postForLines(`scan?pictures=true&skip=${isFromFolder(upload)}${again ? `&index=${again.index}` : ""}`, body, signal);
 }
 
@@ -133,8 +137,7 @@ export async function report(job, format, lines, uploadOf) {
    * @param {Upload[]} images
    */
   const ask = (wanted, images) => {
-    const body = form({ image: images });
-    body.append("results", results);
+    const body = form({ image: images, results: [{ file: results, path: "" }] });
     return send(`${job}/report?format=${wanted}`, { method: "POST", body });
   };
   /** @type {string[]} */

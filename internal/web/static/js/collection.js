@@ -1,11 +1,11 @@
 // The job "find outliers": one run over a collection, and its gallery.
-/** @import { OutlierRecord, Survey, Upload } from "./types.js" */
+/** @import { OutlierRecord, Progress, Survey, Upload } from "./types.js" */
 import * as api from "./api.js";
 import { baseName, blank, byId, count, find, make, notify, radio, savesFile } from "./dom.js";
 import { Gallery } from "./gallery.js";
 import { scoreText, showHistogram } from "./histogram.js";
 import { mayHoldImages, onPicked, withOwnPaths } from "./intake.js";
-import { colourLayer, heatPalette, loadImage } from "./layers.js";
+import { colourLayer, mapPalette, loadImage } from "./layers.js";
 import { largestPicture, Stage } from "./stage.js";
 
 const tileMapOpacity = 0.6;
@@ -44,7 +44,7 @@ function reasonFor(record) {
  */
 async function paintTile(canvas, { thumbnail, map }) {
   if (!thumbnail) return;
-  const [image, layer] = await Promise.all([loadImage(thumbnail), map && showMaps.checked ? colourLayer(map, heatPalette) : null]);
+  const [image, layer] = await Promise.all([loadImage(thumbnail), map && showMaps.checked ? colourLayer(map, mapPalette) : null]);
   const context = blank(canvas, image.width, image.height);
   context.drawImage(image, 0, 0);
   context.globalAlpha = tileMapOpacity;
@@ -89,7 +89,7 @@ async function showDetail(record) {
   const upload = /** @type {Upload} */ (uploadOf.get(record.path));
   const [photo, layer] = await Promise.all([
     api.picture(upload, { size: largestPicture }, loading.signal),
-    record.map ? colourLayer(record.map, heatPalette) : null,
+    record.map ? colourLayer(record.map, mapPalette) : null,
   ]);
   loading.signal.throwIfAborted();
   detailStage.reset(photo.width, photo.height);
@@ -101,10 +101,13 @@ function showGallery() {
   gallery.show({ flagged: judged.filter(isFlagged), unread }[radio("filters").value] ?? judged);
 }
 
-/** @param {number} moved */
-function setThreshold(moved) {
-  threshold = moved;
+/** @param {number} score */
+function setThreshold(score) {
+  threshold = score;
   byId("flagged-count").textContent = `${judged.filter(isFlagged).length.toLocaleString("en-GB")} of ${count(judged.length, "image")} flagged`;
+  const moved = threshold === survey.threshold ? "" : " You have moved the threshold since.";
+  const unreadNote = unread.length > 0 ? ` ${count(unread.length, "file")} could not be read.` : "";
+  byId("collection-kind").textContent = survey.summary + moved + unreadNote;
   if (radio("filters").value === "flagged") showGallery();
   else gallery.forEachTile(labelTile);
 }
@@ -127,12 +130,16 @@ function showProgress(text, share) {
   else find("collection-progress", HTMLProgressElement).value = share;
 }
 
+/** @param {Progress} progress */
+function showReading({ done, total }) {
+  if (done < total) showProgress(`Examining ${count(total, "image")}`, done / total);
+  else showProgress("Comparing them");
+}
+
 /** @param {OutlierRecord[]} records */
 function showSurvey(records) {
   judged = records.filter(({ error }) => !error).sort((a, b) => (b.score ?? 0) - (a.score ?? 0));
   unread = records.filter(({ error }) => error);
-  const unreadNote = unread.length > 0 ? ` ${count(unread.length, "file")} could not be read.` : "";
-  byId("collection-kind").textContent = survey.summary + unreadNote;
   radio("filters", "unread").disabled = unread.length === 0;
   radio("filters", "all").checked = true;
   showStep("survey");
@@ -153,7 +160,7 @@ export async function surveyCollection(given) {
     const records = [];
     for await (const line of api.outliers(uploads, references, signal)) {
       if ("failure" in line) throw new Error(line.failure);
-      if ("progress" in line) showProgress(line.progress.stage, line.progress.done / line.progress.total || undefined);
+      if ("progress" in line) showReading(line.progress);
       else if ("survey" in line) survey = line.survey;
       else records.push(line);
     }
@@ -172,13 +179,13 @@ export async function surveyCollection(given) {
  * @param {OutlierRecord[]} records
  */
 function report(format, records) {
-  const moved = { name: "Threshold", value: `moved by hand from ${scoreText(survey.threshold)} to ${scoreText(threshold)}` };
+  const moved = { name: "Threshold", value: `Moved by hand to ${scoreText(threshold)}. The flags follow this, not the automatic one below.` };
   const settings = threshold === survey.threshold ? survey.settings : [...survey.settings, moved];
   const lines = records.map((record) => (record.error ? record : {
     ...record,
     outlier: isFlagged(record),
     reason: reasonFor(record),
-    map: format === "html" && isFlagged(record) ? record.map : undefined,
+    ...(!isFlagged(record) && { kind: undefined, box: undefined }),
     thumbnail: undefined,
   }));
   return api.report("outliers", format, [{ survey: { ...survey, threshold, settings } }, ...lines], uploadOf);

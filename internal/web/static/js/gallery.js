@@ -2,7 +2,7 @@
 import { make } from "./dom.js";
 
 const smallestTile = 150;
-const captionHeight = 46;
+const captionHeight = 60;
 const spareRows = 2;
 
 /** @template T */

@@ -7,7 +7,7 @@ const bars = byId("bars");
 const slider = find("threshold", HTMLInputElement);
 
 /** @param {number} score */
-export const scoreText = (score) => score.toLocaleString("en-GB", { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
+export const scoreText = (score) => score.toFixed(1);
 
 /**
  * @param {number[]} scores From the highest down.

@@ -2,6 +2,8 @@
 /** @import { Upload } from "./types.js" */
 import { find, notify } from "./dom.js";
 
+const slowMilliseconds = 500;
+
 /**
  * @param {FileSystemEntry} entry
  * @returns {Promise<Upload[]>}
@@ -27,8 +29,14 @@ async function walk(entry) {
 /** @param {Iterable<File>} files */
 const named = (files) => [...files].map((file) => ({ file, path: file.webkitRelativePath || file.name }));
 
-/** @param {Upload[]} uploads */
-const inOrder = (uploads) => uploads.sort((a, b) => (a.path < b.path ? -1 : Number(a.path > b.path)));
+/**
+ * Sorts folder by folder as the command line does, so that both learn from the same sample.
+ * @param {Upload[]} uploads
+ */
+function inOrder(uploads) {
+  const keyed = uploads.map((upload) => ({ upload, key: upload.path.replaceAll("/", "\0") }));
+  return keyed.sort((a, b) => (a.key < b.key ? -1 : Number(a.key > b.key))).map(({ upload }) => upload);
+}
 
 /** @param {Upload} upload */
 export const isFromFolder = ({ path }) => path.includes("/");
@@ -47,9 +55,7 @@ export const mayHoldImages = (upload) => !isFromFolder(upload) || !/^(video|audi
  * @returns {Upload[]}
  */
 export function withOwnPaths(uploads, taken) {
-  return uploads.map(({ file, path: given }) => {
-    // A form cannot carry these characters in a file's name.
-    const wanted = given.replace(/"/g, "'").replace(/[\\\p{Cc}]/gu, "_");
+  return uploads.map(({ file, path: wanted }) => {
     let path = wanted;
     for (let n = 2; taken.has(path); n++) path = wanted.replace(/(\.[^./]*)?$/, ` (${n})$1`);
     taken.add(path);
@@ -96,8 +102,9 @@ export function onFiles(receive) {
       const file = item.getAsFile();
       return entry?.isDirectory ? walk(entry) : named(file ? [file] : []);
     });
+    const slow = setTimeout(notify, slowMilliseconds, "Reading the folder…");
     try {
-      const uploads = inOrder((await Promise.all(dropped)).flat());
+      const uploads = inOrder((await Promise.all(dropped).finally(() => clearTimeout(slow))).flat());
       if (uploads.length > 0) receive(uploads);
       else notify("That held no files. Save the image first, or copy and paste it.");
     } catch (error) {

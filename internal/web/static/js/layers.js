@@ -30,6 +30,9 @@ export const heatPalette = palette([
   [0.1, "#3b0f7000"], [0.35, "#721f81c0"], [0.6, "#de4968"], [0.8, "#fe9f6d"], [1, "#fcfdbf"],
 ]);
 
+// An outlier's map reaches the threshold half-way up, and a usual image must look clean.
+export const mapPalette = palette([[0.33, "#721f8100"], [0.5, "#de4968"], [0.75, "#fe9f6d"], [1, "#fcfdbf"]]);
+
 /** @param {string} url */
 export async function loadImage(url) {
   const image = new Image();

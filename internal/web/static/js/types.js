@@ -50,7 +50,7 @@
  * @property {{name: string, value: string}[]} settings
  */
 
-/** @typedef {{stage: string, done: number, total: number}} Progress */
+/** @typedef {{done: number, total: number}} Progress */
 
 /** @typedef {{file: File, path: string}} Upload A file, and a name that no other upload has. */
 
