@@ -1,9 +1,11 @@
+//go:build unix
+
 // Command classifier times the classifier's parts beside scikit-learn, VLFeat, dlib
 // and LIBSVM, on one thread each, and prints Markdown tables.
 //
 //	go run ./bench/classifier [-python PROGRAM] [-only mixture,surf,svm] MICC-F220
 //
-// The argument is a folder of at least a hundred photos. It needs g++, Debian's
+// The argument is that data set's folder. It needs g++, Debian's
 // libdlib-dev and libvlfeat-dev, and a Python with scikit-learn, which holds LIBSVM.
 package main
 
@@ -21,6 +23,7 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/pentimento/pentimento/bggmm"
@@ -67,7 +70,7 @@ func run(r *rig, photos, only string) (err error) {
 		return err
 	}
 	runtime.GOMAXPROCS(1)
-	fmt.Println("| Job, on one thread | Pentimento | Peer | Its time | Times as fast |\n| --- | --: | --- | --: | --: |")
+	fmt.Println("| Processor time on one thread | Pentimento | Peer | Its time | Times as fast |\n| --- | --: | --- | --: | --: |")
 	parts := map[string]func() error{"mixture": r.mixture, "surf": r.surf, "svm": r.svm}
 	for name := range strings.SplitSeq(only, ",") {
 		if parts[name] == nil {
@@ -142,17 +145,25 @@ func ask(program string, args ...any) (numbers []float64, err error) {
 	return numbers, nil
 }
 
-// quickest returns the seconds of the quickest of some runs.
+// quickest returns the processor seconds of the quickest of some runs. On one thread,
+// other programs disturb those less than they do the clock.
 func quickest(runs int, job func()) float64 {
+	spent := func() time.Duration {
+		var usage syscall.Rusage
+		if err := syscall.Getrusage(syscall.RUSAGE_SELF, &usage); err != nil {
+			panic(err)
+		}
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
 	least := time.Hour
 	for range runs {
-		start := time.Now()
+		start := spent()
 		job()
-		least = min(least, time.Since(start))
+		least = min(least, spent()-start)
 	}
 	return least.Seconds()
 }
 
 func printRow(job string, ours float64, peer string, theirs float64) {
-	fmt.Printf("| %s | %.4g ms | %s | %.4g ms | %.1f |\n", job, 1000*ours, peer, 1000*theirs, theirs/ours)
+	fmt.Printf("| %s | %.2f ms | %s | %.2f ms | %.1f |\n", job, 1000*ours, peer, 1000*theirs, theirs/ours)
 }

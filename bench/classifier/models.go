@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -53,7 +55,7 @@ func (r *rig) mixture() error {
 
 // svm labels descriptors by a curved boundary, and gets one label in twenty wrong.
 func (r *rig) svm() error {
-	const gamma, cost = 2, 10
+	const gamma, cost = 2, 1
 	for _, n := range []int{2000, 20000} {
 		var values []float32
 		samples, labels, random := make([][]float32, n), make([]bool, n), rand.New(rand.NewPCG(1, 1))

@@ -6,7 +6,7 @@
 #include <dlib/array2d.h>
 #include <dlib/image_keypoint/surf.h>
 
-#include <chrono>
+#include <ctime>
 #include <fstream>
 #include <iostream>
 #include <string>
@@ -21,9 +21,9 @@ template <typename Job>
 double quickest(int runs, Job job) {
   double least = 1e9;
   for (int run = 0; run < runs; run++) {
-    auto start = std::chrono::steady_clock::now();
+    auto start = std::clock();
     job();
-    least = std::min(least, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
+    least = std::min(least, double(std::clock() - start) / CLOCKS_PER_SEC);
   }
   return least;
 }

@@ -18,9 +18,9 @@ from sklearn.svm import SVC
 def quickest(runs: int, job: Callable[[], object]) -> float:
     seconds = []
     for _ in range(runs):
-        start = time.perf_counter()
+        start = time.process_time()
         job()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     return min(seconds)
 
 
