@@ -33,6 +33,8 @@ type area struct {
 	off int
 	// nats is minus the log of the number of such areas to expect in an untouched image.
 	nats float64
+	// drawn says that it looks like lettering or a line.
+	drawn bool
 }
 
 // findAreas returns the areas within extent, the least likely first. It reports
@@ -61,7 +63,17 @@ func (m *blockMap) findAreas(extent image.Rectangle) (areas []area, sound bool) 
 		areas = append(areas, m.weigh(region, all))
 	}
 	slices.SortStableFunc(areas, func(a, b area) int { return cmp.Compare(b.nats, a.nats) })
-	return areas[:min(len(areas), maxAreas)], true
+	areas = areas[:min(len(areas), maxAreas)]
+	var drawings []area
+	for _, a := range areas {
+		if m.isDrawing(a) {
+			drawings = append(drawings, a)
+		}
+	}
+	for i, a := range areas {
+		areas[i].drawn = slices.ContainsFunc(drawings, a.continues)
+	}
+	return areas, true
 }
 
 // outline returns the sets of blocks whose odds outweigh the length of their outline.

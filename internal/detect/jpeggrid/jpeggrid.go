@@ -22,7 +22,7 @@ const (
 	// is the compressed part that was added.
 	maxAltered = 3
 	// minRenewed separates areas that were scaled from those that were painted.
-	minRenewed = 0.33
+	minRenewed = 0.38
 	// worthMention is the least share of the image that is reported as a gap.
 	worthMention = 0.25
 )
@@ -143,12 +143,18 @@ func (m *blockMap) describe(subject *detect.Subject, a area, extent image.Rectan
 	finding.Summary = fmt.Sprintf("%s lacks the trace of an earlier JPEG compression that the rest of the image has: "+
 		"%d of its 8 px blocks were changed after that compression.", size, a.off)
 	switch {
-	case m.isDrawing(a):
+	case a.drawn:
 		finding.Score = detect.Faint
 		finding.Summary += " It looks like added lettering or drawing."
 	case m.renewed(a.blocks) < minRenewed:
 		finding.Score = detect.Faint
 		finding.Summary += " It may only have been brightened or darkened."
+	case paletted(subject.Image):
+		finding.Score = detect.Faint
+		finding.Summary += " The reduction to a palette of colours may have done that."
+	case (area{blocks: blocks}).isPanel(m.odds.Bounds()):
+		finding.Score = detect.Faint
+		finding.Summary += " It looks like another panel of a collage."
 	case a.mayBeStamp(extent):
 		finding.Score = min(finding.Score, detect.Weak)
 		finding.Summary += " By its place or its shape, it may be a stamp or a watermark."

@@ -17,6 +17,8 @@ const (
 	// One place in every pixelsPerProbe votes for an origin, within these bounds.
 	pixelsPerProbe       = 2048
 	minProbes, maxProbes = 128, 1024
+	// minDip, in bits a block, is the least by which an earlier grid stands out if it can be used at all.
+	minDip = 2.5
 	// maxSample is enough blocks to show the step of a frequency that few of them use.
 	maxSample = 4096
 )
@@ -30,8 +32,8 @@ func scattered(i, w, h int) image.Point {
 	return image.Pt(int(x*float64(w)), int(y*float64(h)))
 }
 
-// originCosts returns, for each of the 64 origins, what a sample of its blocks
-// would cost to store. Blocks that were once quantised are the cheapest.
+// originCosts returns, for each of the 64 origins, what its blocks
+// would cost on average to store. Blocks that were once quantised are the cheapest.
 func originCosts(luma raster.Bytes) (costs [side][side]float32) {
 	probes := min(max(len(luma.Pix)/pixelsPerProbe, minProbes), maxProbes)
 	parallel.For(side, func(y int) {
@@ -41,7 +43,7 @@ func originCosts(luma raster.Bytes) (costs [side][side]float32) {
 			at := scattered(i, luma.W/side-1, luma.H/side-1).Mul(side)
 			simd.Spectra(spectra[:], luma.Pix[(at.Y+y)*luma.W+at.X:], luma.W, 1)
 			for x := range spectra {
-				row[x] += spectra[x].Bits()
+				row[x] += spectra[x].Bits() / float32(probes)
 			}
 		}
 		costs[y] = row
@@ -50,7 +52,7 @@ func originCosts(luma raster.Bytes) (costs [side][side]float32) {
 }
 
 // likelyOrigins returns the origins at which to look for a lattice: the last
-// compression's, or else the cheapest, and two that are cheaper than their neighbours.
+// compression's, or else the cheapest, and up to two that are cheaper than their neighbours.
 func likelyOrigins(costs *[side][side]float32, last *compression) []image.Point {
 	var origins []image.Point
 	for i := range side * side {
@@ -79,8 +81,20 @@ func likelyOrigins(costs *[side][side]float32, last *compression) []image.Point 
 		return (cost(before)+cost(after))/2 - cost(p)
 	}
 	depth := func(p image.Point) float32 { return min(dip(p, image.Pt(1, 0)), dip(p, image.Pt(0, 1))) }
-	slices.SortStableFunc(origins, func(a, b image.Point) int { return cmp.Compare(depth(b), depth(a)) })
-	return origins[:3]
+	// What the last compression does to the other origins, it does to their mirror images too.
+	excess := func(p image.Point) float32 {
+		d := p.Sub(last.origin)
+		mirror := last.origin.Sub(d)
+		if (d.X|d.Y)&3 == 0 {
+			mirror = last.origin.Add(image.Pt(d.Y, d.X))
+		}
+		if mirror.Sub(p).X&7 == 0 && mirror.Sub(p).Y&7 == 0 {
+			return depth(p)
+		}
+		return depth(p) - max(depth(mirror), 0)
+	}
+	slices.SortStableFunc(origins, func(a, b image.Point) int { return cmp.Compare(excess(b), excess(a)) })
+	return slices.DeleteFunc(origins[:3], func(p image.Point) bool { return excess(p) < minDip })
 }
 
 // blockCounts returns how many whole blocks fit across and down from origin.
@@ -94,7 +108,8 @@ func sampleBlocks(luma raster.Bytes, origin image.Point) []simd.Spectrum {
 	across, down := blockCounts(luma, origin)
 	count := min(across*down, maxSample)
 	sample, kept := make([]simd.Spectrum, count), 0
-	seen := make(map[[6]uint16]bool, count)
+	// A repeat is told by a hash of a few frequencies. Losing a block to a collision does no harm.
+	var seen [1 << 16]bool
 	for i := range count {
 		at := image.Pt(i%across, i/across)
 		if count < across*down {
@@ -103,7 +118,8 @@ func sampleBlocks(luma raster.Bytes, origin image.Point) []simd.Spectrum {
 		at = at.Mul(side).Add(origin)
 		simd.Spectra(sample[kept:kept+1], luma.Pix[at.Y*luma.W+at.X:], luma.W, 0)
 		s := &sample[kept]
-		if key := [6]uint16{s[1], s[2], s[3], s[8], s[9], s[16]}; !flat(s) && !seen[key] {
+		key := (uint64(s[1]) | uint64(s[2])<<12 | uint64(s[8])<<24 | uint64(s[9])<<36 | uint64(s[16])<<48) * 0x9e3779b97f4a7c15 >> 48
+		if !flat(s) && !seen[key] {
 			seen[key] = true
 			kept++
 		}

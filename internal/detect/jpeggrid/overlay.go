@@ -3,13 +3,16 @@ package jpeggrid
 import (
 	"image"
 	"slices"
+
+"github.com/pentimento/pentimento/internal/raster"
 )
 
 // Captions, date stamps, logos and the panels of a collage are off the lattice
 // too, but nobody is deceived by them.
 const (
-	// panelFill is the share of its box that a panel covers.
-	panelFill = 0.9
+	// panelFill is the share of its box that a panel covers. One that takes a whole
+	// side of the image is known for one even if halfPanelFill is all that is not flat.
+	panelFill, halfPanelFill = 0.9, 0.7
 	// inkContrast is the least range of levels in a block that holds lettering.
 	inkContrast = 40
 	// vividChroma is the distance from grey of a marker's colour.
@@ -38,7 +41,8 @@ func (a area) isPanel(extent image.Rectangle) bool {
 			sides++
 		}
 	}
-	return sides >= 2 && float64(a.blocks.Area()) >= panelFill*float64(box.Dx()*box.Dy())
+	fill := float64(a.blocks.Area()) / float64(box.Dx()*box.Dy())
+	return sides >= 2 && fill >= panelFill || sides == 3 && fill >= halfPanelFill
 }
 
 // mayBeStamp reports whether the area lies wholly along one side of the photo, or is
@@ -126,4 +130,25 @@ func (p *palette) add(m *blockMap, x, y int) {
 func (p *palette) medianContrast() int {
 	slices.Sort(p.contrasts)
 	return p.contrasts[len(p.contrasts)/2]
+}
+
+// continues reports whether the area is on the same line as a caption, of which
+// it is then a letter or a word.
+func (a area) continues(caption area) bool {
+	own, other := a.blocks.Box, caption.blocks.Box
+	shared := min(own.Max.Y, other.Max.Y) - max(own.Min.Y, other.Min.Y)
+	return 3*shared >= 2*max(own.Dy(), other.Dy())
+}
+
+// paletted reports whether a coloured image has been reduced to a palette, which
+// spares some of its colours and not others.
+func paletted(m *raster.Image) bool {
+	const probes, paletteSize = 2048, 256
+	seen, grey := map[[3]uint8]bool{}, true
+	for i := 0; i < probes && len(seen) <= paletteSize; i++ {
+		at := scattered(i, m.Y.W, m.Y.H)
+		cb, cr := m.Cb.Row(at.Y)[at.X], m.Cr.Row(at.Y)[at.X]
+		seen[[3]uint8{m.Y.Row(at.Y)[at.X], cb, cr}], grey = true, grey && cb == 128 && cr == 128
+	}
+	return len(seen) <= paletteSize && !grey
 }
