@@ -126,7 +126,7 @@ func Tiles(rng *rand.Rand, w, h int) *raster.Image {
 		if min(u, v) < 0.05 {
 			return 70
 		}
-		return 160 + 45*math.Tanh(2*float64(pattern.Row(int(v*(side-1)))[int(u*(side-1))]))
+		return 160 + 45*math.Tanh(2*float64(pattern.Row(int(v * (side - 1)))[int(u*(side-1))]))
 	})
 }
 

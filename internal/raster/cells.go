@@ -53,16 +53,22 @@ func (r Region) Enlarged(cell int, origin image.Point, level float32, bounds ima
 	smooth := Filtered(ToFloats(padded.Mask), []float32{0.15, 0.7, 0.15})
 	corner := padded.Box.Min.Mul(cell).Add(origin)
 	box := image.Rectangle{corner, padded.Box.Max.Mul(cell).Add(origin)}.Intersect(bounds)
-	out := Region{Box: box, Mask: New[uint8](box.Dx(), box.Dy())}
-	row, scale := New[float32](box.Dx(), 1), 1/float64(cell)
-	for y := range out.Mask.H {
-		toCells := Shift(float64(box.Min.X-corner.X)+0.5, float64(box.Min.Y-corner.Y+y)+0.5).Then(Scale(scale, scale))
-		Warp(row, smooth, toCells.Then(Shift(-0.5, -0.5)))
-		for x, v := range row.Pix {
-			if v > 255*level {
-				out.Mask.Pix[y*out.Mask.W+x] = 255
+	full := Region{Box: image.Rectangle{corner, box.Max}, Mask: Above(smooth, cell, 255*level, box.Max.Sub(corner))}
+	return full.Within(box).Trim()
+}
+
+// Above returns a mask of the given size that marks where values, one for each
+// square cell and interpolated between their centres, exceed level.
+func Above(values Floats, cell int, level float32, size image.Point) Bytes {
+	mask, row, points := New[uint8](size.X, size.Y), make([]float32, size.X), Grid(size.X, 1)
+	toCells := Shift(0.5, 0.5).Then(Scale(1/float64(cell), 1/float64(cell))).Then(Shift(-0.5, -0.5))
+	for y := range size.Y {
+		Sample(row, values, points, Shift(float64(size.X-1)/2, float64(y)).Then(toCells))
+		for x, v := range row {
+			if v > level {
+				mask.Pix[y*size.X+x] = 255
 			}
 		}
 	}
-	return out.Trim()
+	return mask
 }

@@ -5,13 +5,11 @@
 package simd
 
 // mulWideAVX2 multiplies a panel of 8 to 16 columns, as two vectors that may overlap.
-//
 func mulWideAVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, rows int, depth int, width int, add bool) {
 	panic("simd: no assembly")
 }
 
 // mulNarrowAVX2 multiplies a panel of 1 to 7 columns, as one masked vector.
-//
 func mulNarrowAVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, rows int, depth int, width int, add bool) {
 	panic("simd: no assembly")
 }
@@ -25,7 +23,6 @@ func axpyAVX2(y []float32, a float32, x []float32) {
 }
 
 // transpose8AVX2 transposes a block of 8 × 8.
-//
 func transpose8AVX2(dst *float32, src *float32, dstRow int, srcRow int) {
 	panic("simd: no assembly")
 }

@@ -1,0 +1,230 @@
+// Command match generates the kernels that compare blocks of an image with each other.
+package main
+
+import (
+	"fmt"
+
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
+	. "github.com/mmcloughlin/avo/reg"
+)
+
+func main() {
+	ConstraintExpr("!purego")
+	nearest()
+	sweep()
+	for _, side := range []int{8, 16, 32, 64} {
+		blockDistances(side)
+	}
+	Generate()
+}
+
+func splat(from Register) VecVirtual {
+	v := YMM()
+	VMOVD(from, v.AsX())
+	VPBROADCASTD(v.AsX(), v)
+	return v
+}
+
+func constant(value uint32) VecVirtual {
+	r := GP32()
+	MOVL(U32(value), r)
+	return splat(r)
+}
+
+// nearest takes eight entries at a time. Packing their sums leaves the even
+// entries in the lower half of the vector and the odd ones in the upper.
+func nearest() {
+	lanes := GLOBL("packedOrder", RODATA|NOPTR)
+	for i, entry := range []uint32{0, 2, 4, 6, 1, 3, 5, 7} {
+		DATA(4*i, U32(entry))
+	}
+	TEXT("nearestAVX2", NOSPLIT, "func(best *[8]uint32, query, sketches *[2]uint64, places *uint32, from, to int, at, gaps uint32)")
+	Pragma("noescape")
+	best := Mem{Base: Load(Param("best"), GP64())}
+	sketches, places := Load(Param("sketches"), GP64()), Load(Param("places"), GP64())
+	i, to := GP64(), Load(Param("to"), GP64())
+	Load(Param("from"), i)
+	at, gaps := splat(Load(Param("at"), GP32())), splat(Load(Param("gaps"), GP32()))
+	ones, eight, index := constant(0x10001), constant(8), splat(i.As32())
+	query, order, least, all := YMM(), YMM(), YMM(), YMM()
+	VBROADCASTI128(Mem{Base: Load(Param("query"), GP64())}, query)
+	VMOVDQU(lanes, order)
+	VPADDD(order, index, index)
+	VPERMD(best, order, least)
+	VPCMPEQD(all, all, all)
+	next := GP64()
+	MOVQ(i, next)
+	SHLQ(Imm(4), next)
+	ADDQ(sketches, next)
+
+	Label("entries")
+	var sums [4]VecVirtual
+	for k := range sums {
+		sums[k] = YMM()
+		VPSADBW(Mem{Base: next, Disp: 32 * k}, query, sums[k])
+	}
+	key, near := sums[0], YMM()
+	VPACKUSDW(sums[1], sums[0], sums[0])
+	VPACKUSDW(sums[3], sums[2], sums[2])
+	VPACKUSDW(sums[2], sums[0], key)
+	VPMADDWD(ones, key, key)
+	VPSLLD(Imm(20), key, key)
+	VPOR(index, key, key)
+	VPERMD(Mem{Base: places, Index: i, Scale: 4}, order, near)
+	VPSUBW(at, near, near)
+	VPABSW(near, near)
+	VPCMPGTW(near, gaps, near)
+	VPCMPEQD(all, near, near)
+	VPOR(near, key, key)
+	VPMINUD(key, least, least)
+	VPADDD(eight, index, index)
+	ADDQ(U32(128), next)
+	ADDQ(Imm(8), i)
+	CMPQ(i, to)
+	JL(LabelRef("entries"))
+
+	// Three rounds of this permutation are the identity.
+	VPERMD(least, order, least)
+	VPERMD(least, order, least)
+	VMOVDQU(least, best)
+	VZEROUPPER()
+	RET()
+}
+
+// sweep takes sixteen offsets at a time. Packing leaves them in the order of laneShifts.
+func sweep() {
+	TEXT("sweepAVX2", NOSPLIT, "func(out *[6]uint32, own, around *uint64, stride int, small, pairs, large, labels *[1024]uint16)")
+	Pragma("noescape")
+	pointer := func(name string) Register { return Load(Param(name), GP64()) }
+	own, upper, stride := pointer("own"), pointer("around"), pointer("stride")
+	small, pairs, large, labels := pointer("small"), pointer("pairs"), pointer("large"), pointer("labels")
+	SHLQ(Imm(3), stride)
+	top, bottom, ceiling := YMM(), YMM(), constant(0x03ff03ff)
+	VPBROADCASTQ(Mem{Base: own}, top)
+	VPBROADCASTQ(Mem{Base: own, Index: stride, Scale: 2}, bottom)
+	least := [2]VecVirtual{constant(0xffffffff), constant(0xffffffff)}
+	i, lower := GP64(), GP64()
+	XORQ(i, i)
+	LEAQ(Mem{Base: upper, Index: stride, Scale: 2}, lower)
+
+	Label("row")
+	for half := range 2 {
+		var sums [4]VecVirtual
+		for k := range sums {
+			rest := YMM()
+			sums[k] = YMM()
+			VPSADBW(Mem{Base: upper, Disp: 128*half + 32*k}, top, sums[k])
+			VPSADBW(Mem{Base: lower, Disp: 128*half + 32*k}, bottom, rest)
+			VPADDW(rest, sums[k], sums[k])
+		}
+		at := func(volume Register) Mem { return Mem{Base: volume, Index: i, Scale: 1, Disp: 32 * half} }
+		block, pair, four, label := sums[0], YMM(), YMM(), YMM()
+		VPACKUSDW(sums[1], sums[0], sums[0])
+		VPACKUSDW(sums[3], sums[2], sums[2])
+		VPACKUSDW(sums[2], sums[0], block)
+		VPADDW(at(small), block, pair)
+		VMOVDQU(block, at(small))
+		VPAVGW(at(pairs), pair, four)
+		VMOVDQU(pair, at(pairs))
+		VMOVDQU(four, at(large))
+		VMOVDQU(at(labels), label)
+		for size, cost := range []VecVirtual{block, four} {
+			VPMINUW(ceiling, cost, cost)
+			VPSLLW(Imm(6), cost, cost)
+			VPOR(label, cost, cost)
+			VPMINUW(cost, least[size], least[size])
+		}
+	}
+	ADDQ(stride, upper)
+	ADDQ(stride, lower)
+	ADDQ(Imm(64), i)
+	CMPQ(i, U32(2048))
+	JL(LabelRef("row"))
+
+	// For each size: the least key and its lane in either half, and the sum of the lanes' costs.
+	out := Mem{Base: pointer("out")}
+	for size, keys := range least {
+		halves, sum := [2]VecVirtual{XMM(), XMM()}, XMM()
+		for k, half := range halves {
+			VEXTRACTI128(Imm(uint64(k)), keys, half)
+			VPHMINPOSUW(half, sum)
+			VMOVD(sum, out.Offset(12*size+4*k))
+			VPSRLW(Imm(6), half, half)
+		}
+		VPADDW(halves[0], halves[1], sum)
+		for _, shift := range []uint64{8, 4, 2} {
+			VPSRLDQ(Imm(shift), sum, halves[0])
+			VPADDW(halves[0], sum, sum)
+		}
+		VMOVD(sum, out.Offset(12*size+8))
+	}
+	VZEROUPPER()
+	RET()
+}
+
+func blockDistances(side int) {
+	TEXT(fmt.Sprintf("blockDistances%dAVX2", side), NOSPLIT, "func(dst []int32, block *uint8, stride int, shifts []int)")
+	Pragma("noescape")
+	dst, left := Load(Param("dst").Base(), GP64()), Load(Param("dst").Len(), GP64())
+	block, stride := Load(Param("block"), GP64()), Load(Param("stride"), GP64())
+	shifts := Load(Param("shifts").Base(), GP64())
+
+	Label("shift")
+	own, other, sum, total := GP64(), GP64(), YMM(), XMM()
+	MOVQ(block, own)
+	MOVQ(Mem{Base: shifts}, other)
+	ADDQ(block, other)
+	VPXOR(sum, sum, sum)
+	VPXOR(total, total, total)
+	for range side / 2 {
+		if side >= 32 {
+			for _, second := range []Register{nil, stride} {
+				for x := 0; x < side; x += 32 {
+					v := YMM()
+					VMOVDQU(Mem{Base: own, Index: second, Scale: 1, Disp: x}, v)
+					VPSADBW(Mem{Base: other, Index: second, Scale: 1, Disp: x}, v, v)
+					VPADDD(v, sum, sum)
+				}
+			}
+		} else {
+			for _, v := range narrowRows(own, other, stride, side) {
+				VPADDD(v, total, total)
+			}
+		}
+		LEAQ(Mem{Base: own, Index: stride, Scale: 2}, own)
+		LEAQ(Mem{Base: other, Index: stride, Scale: 2}, other)
+	}
+	upper := XMM()
+	VEXTRACTI128(Imm(1), sum, upper)
+	VPADDD(upper, total, total)
+	VPADDD(sum.AsX(), total, total)
+	VPSHUFD(Imm(2), total, upper)
+	VPADDD(upper, total, total)
+	VMOVD(total, Mem{Base: dst})
+	ADDQ(Imm(4), dst)
+	ADDQ(Imm(8), shifts)
+	DECQ(left)
+	JNZ(LabelRef("shift"))
+	VZEROUPPER()
+	RET()
+}
+
+// narrowRows returns the sums of differences of two rows of 8 or 16 bytes.
+func narrowRows(own, other, stride Register, side int) []VecVirtual {
+	a, b := XMM(), XMM()
+	next := func(row Register) Mem { return Mem{Base: row, Index: stride, Scale: 1} }
+	if side == 8 {
+		VMOVQ(Mem{Base: own}, a)
+		VMOVHPS(next(own), a, a)
+		VMOVQ(Mem{Base: other}, b)
+		VMOVHPS(next(other), b, b)
+		VPSADBW(b, a, a)
+		return []VecVirtual{a}
+	}
+	VMOVDQU(Mem{Base: own}, a)
+	VPSADBW(Mem{Base: other}, a, a)
+	VMOVDQU(next(own), b)
+	VPSADBW(next(other), b, b)
+	return []VecVirtual{a, b}
+}
