@@ -1,0 +1,124 @@
+package patchfill
+
+import (
+	"context"
+	"encoding/binary"
+	"sync"
+
+	"github.com/pentimento/pentimento/internal/parallel"
+	"github.com/pentimento/pentimento/internal/raster"
+	"github.com/pentimento/pentimento/internal/simd"
+)
+
+const (
+	// blockSide is the size of the smallest window, and the spacing of patches.
+	blockSide = 4
+	// A tile of blocks is narrow enough for its costs to stay in the processor's cache.
+	tileAcross, tileDown = 32, 48
+	// dominoStride has room for a tile, the column of blocks before it and the reach around them.
+	dominoStride = (tileAcross+1)*blockSide + 2*simd.SweepReach
+	// beyond stands for the pixels outside the image, and matches nothing.
+	beyond = 0x00ff00ffff00ff00
+)
+
+// likeness is how well a window matches the best one nearby, in octaves times featureUnit.
+type likeness struct {
+	// closeness is how much closer that is than the window's neighbours at one pixel,
+	// and surprise how much closer than a good match by chance.
+	closeness, surprise int8
+	// lopsidedness is how much closer it is than the window as far the other way.
+	lopsidedness int8
+	dx, dy       int8
+}
+
+func (l likeness) offset() offset { return offset{int16(l.dx), int16(l.dy)} }
+
+// nearby holds what a comparison with every window within reach showed. Exemplar
+// inpainting takes pieces of some 5 × 5 px from there, too small for any index.
+type nearby struct {
+	w, h int
+	// blocks[y·w+x] is for the 4 px window at (4x, 4y), and patches for the 8 px window that ends with it.
+	blocks, patches []likeness
+	// costs holds the cost of each patch's best match.
+	costs []uint16
+}
+
+func (n *nearby) index(x, y int) int { return min(max(y, 0), n.h-1)*n.w + min(max(x, 0), n.w-1) }
+
+// sweeper is the memory of one tile's sweep.
+type sweeper struct {
+	small, large simd.Costs
+	pairs        [tileAcross + 1]simd.Costs
+	dominoes     [dominoStride * ((tileDown+1)*blockSide + 2*simd.SweepReach)]uint64
+}
+
+var sweepers = sync.Pool{New: func() any { return new(sweeper) }}
+
+func sweepNearby(ctx context.Context, luma raster.Bytes, where focus) *nearby {
+	w, h := luma.W/blockSide, luma.H/blockSide
+	n := &nearby{w, h, make([]likeness, w*h), make([]likeness, w*h), make([]uint16, w*h)}
+	across, down := (w+tileAcross-1)/tileAcross, (h+tileDown-1)/tileDown
+	parallel.For(across*down, func(i int) {
+		if ctx.Err() == nil {
+			s := sweepers.Get().(*sweeper)
+			defer sweepers.Put(s)
+			s.sweep(n, luma, where, i%across*tileAcross, i/across*tileDown)
+		}
+	})
+	return n
+}
+
+func (s *sweeper) sweep(n *nearby, luma raster.Bytes, where focus, left, top int) {
+	right, bottom := min(left+tileAcross, n.w), min(top+tileDown, n.h)
+	// The row and the column before the tile only prepare the costs of its patches.
+	x0, y0 := max(left-1, 0), max(top-1, 0)
+	loaded := 0
+	for y := y0; y < bottom; y++ {
+		for x := x0; x < right; x++ {
+			px, py := x*blockSide, y*blockSide
+			wanted := where.has(px, py)
+			if !wanted && !where.has(px+blockSide, py) && !where.has(px, py+blockSide) && !where.has(px+blockSide, py+blockSide) {
+				continue
+			}
+			first := (y - y0) * blockSide
+			for loaded = max(loaded, first); loaded < first+blockSide+2*simd.SweepReach; loaded++ {
+				load(s.dominoes[loaded*dominoStride:][:dominoStride], luma, x0*blockSide-simd.SweepReach, y0*blockSide-simd.SweepReach+loaded)
+			}
+			at := (first+simd.SweepReach)*dominoStride + (x-x0)*blockSide + simd.SweepReach
+			block, patch := simd.Sweep(s.dominoes[:], dominoStride, at, &s.small, &s.pairs[x-x0], &s.large)
+			if wanted && x >= left && y >= top {
+				n.blocks[y*n.w+x] = judge(&s.small, block, blockSide*blockSide)
+			}
+			if wanted && x > x0 && y > y0 {
+				n.costs[y*n.w+x] = uint16(2 * s.large.At(patch.DX, patch.DY))
+				n.patches[y*n.w+x] = judge(&s.large, patch, patchSide*patchSide/2)
+			}
+		}
+	}
+}
+
+// load sets out to the dominoes from (left, y) on.
+func load(out []uint64, luma raster.Bytes, left, y int) {
+	from, to := 0, 0
+	if y >= 0 && y+1 < luma.H {
+		from, to = max(-left, 0), min(luma.W-3-left, len(out))
+		upper, lower := luma.Row(y)[left+from:], luma.Row(y + 1)[left+from:]
+		for x := range out[from:to] {
+			out[from+x] = uint64(binary.LittleEndian.Uint32(upper[x:x+4])) | uint64(binary.LittleEndian.Uint32(lower[x:x+4]))<<32
+		}
+	}
+	for _, outside := range [2][]uint64{out[:from], out[to:]} {
+		for x := range outside {
+			outside[x] = beyond
+		}
+	}
+}
+
+func judge(costs *simd.Costs, best simd.Best, pixels int32) likeness {
+	level := func(sum int32) int32 { return logBits(8*sum + pixels) }
+	cost := level(costs.At(best.DX, best.DY))
+	above := func(level int32) int8 { return int8(min(max((level-cost)>>15*featureUnit>>8, -127), 127)) }
+	roughness := min(costs.At(1, 0), costs.At(0, 1), costs.At(1, 1), costs.At(-1, 1))
+	opposite := costs.At(min(-best.DX, simd.SweepReach-1), min(-best.DY, simd.SweepReach-1))
+	return likeness{above(level(roughness)), above(logBits(best.Chance/2 + pixels)), above(level(opposite)), int8(best.DX), int8(best.DY)}
+}

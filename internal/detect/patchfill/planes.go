@@ -1,0 +1,114 @@
+package patchfill
+
+import (
+	"image"
+
+	"github.com/pentimento/pentimento/internal/parallel"
+	"github.com/pentimento/pentimento/internal/raster"
+	"github.com/pentimento/pentimento/internal/simd"
+)
+
+// planes are the forms of the image that windows are compared in.
+type planes struct {
+	*raster.Image
+	// means holds the mean of the 2 × 2 pixels from each pixel on.
+	means raster.Bytes
+	// grain is the luminance less its surroundings. A copy keeps it even where its
+	// brightness was blended, and two real things that look alike do not share it.
+	grain raster.Bytes
+	// patches lists a share of the patches of the whole image.
+	patches index
+}
+
+func newPlanes(m *raster.Image) *planes {
+	w, h := m.Y.W, m.Y.H
+	p := &planes{Image: m, means: raster.New[uint8](w, h), grain: raster.New[uint8](w, h)}
+	const rowsAtOnce, grainGain = 32, 3
+	pair, triple := []float32{0.5, 0.5}, raster.Box(1)
+	parallel.Ranges(h, rowsAtOnce, func(top, bottom int) {
+		rows, down, out := make([]float32, 3*w), make([]float32, w), make([]float32, w)
+		for y := top; y < bottom; y++ {
+			for i := range 3 {
+				simd.Widen(rows[i*w:][:w], m.Y.Row(min(max(y+i-1, 0), h-1)))
+			}
+			simd.Convolve(down, rows[w:], w, pair)
+			simd.Convolve(out[:w-1], down, 1, pair)
+			simd.Narrow(p.means.Row(y)[:w-1], out, 1, 0)
+
+			simd.Convolve(down, rows, w, triple)
+			simd.Convolve(out[1:w-1], down, 1, triple)
+			out[0], out[w-1] = down[0], down[w-1]
+			simd.Subtract(out, rows[w:2*w], out)
+			simd.Narrow(p.grain.Row(y), out, grainGain, 128)
+		}
+	})
+	// The step has no factor in common with that of the queries, so that some query of
+	// any piece that is large enough meets its source.
+	step := 3
+	for (w/step+1)*(h/step+1) > mostIndexed {
+		step += 2
+	}
+	p.patches.build(p.means, p.patchStarts(), step, everywhere(m.Bounds()))
+	p.patches.waiting = nil
+	return p
+}
+
+// patchStarts returns the pixels at which a patch can begin.
+func (p *planes) patchStarts() image.Rectangle {
+	return image.Rect(0, 0, p.Y.W-patchSide+1, p.Y.H-patchSide+1)
+}
+
+// offset leads from a window to another one. The zero offset stands for none.
+type offset struct{ x, y int16 }
+
+func (d offset) point() image.Point { return image.Pt(int(d.x), int(d.y)) }
+
+func (d offset) times(n int16) offset { return offset{d.x * n, d.y * n} }
+
+// near reports whether two offsets lead to the same thing.
+func (d offset) near(e offset) bool { return uint16(d.x-e.x+2) <= 4 && uint16(d.y-e.y+2) <= 4 }
+
+// window is a square of pixels.
+type window struct {
+	image.Point
+	side int
+}
+
+// centred returns the window around a point, moved as far as it must be to lie in the image.
+func (p *planes) centred(x, y, side int) window {
+	return window{image.Pt(min(max(x-side/2, 0), p.Y.W-side), min(max(y-side/2, 0), p.Y.H-side)), side}
+}
+
+func (w window) moved(d offset) window { return window{w.Add(d.point()), w.side} }
+
+// reaches reports whether d is an offset that keeps w within the image.
+func (p *planes) reaches(w window, d offset) bool {
+	return d != offset{} && uint(w.X+int(d.x)) <= uint(p.Y.W-w.side) && uint(w.Y+int(d.y)) <= uint(p.Y.H-w.side)
+}
+
+func (p *planes) shift(d offset) int { return int(d.y)*p.Y.W + int(d.x) }
+
+func distances(dst []int32, plane raster.Bytes, w window, shifts []int) {
+	simd.BlockDistances(dst, plane.Pix, plane.W, w.side, w.Y*plane.W+w.X, shifts)
+}
+
+// distance returns the sum of absolute differences between w and where d takes it,
+// or instead if that is nowhere.
+func (p *planes) distance(plane raster.Bytes, w window, d offset, instead int32) int32 {
+	if !p.reaches(w, d) {
+		return instead
+	}
+	var sum [1]int32
+	distances(sum[:], plane, w, []int{p.shift(d)})
+	return sum[0]
+}
+
+// roughness returns the least and the most that w differs from itself when moved
+// by one pixel. A match only means something where it is closer than the least:
+// along an edge, or in a flat area, everything matches.
+func (p *planes) roughness(plane raster.Bytes, w window) (least, most int32) {
+	w.X, w.Y = min(max(w.X, 1), plane.W-w.side-1), min(w.Y, plane.H-w.side-1)
+	var sums [4]int32
+	distances(sums[:], plane, w, []int{1, plane.W - 1, plane.W, plane.W + 1})
+	return min(sums[0], sums[1], sums[2], sums[3]), max(sums[0], sums[1], sums[2], sums[3])
+}

@@ -1,0 +1,10 @@
+#!/bin/sh
+# Rebuilds internal/detect/patchfill/model.bin. Run it from the repository's root:
+#
+#     tools/patchfill/rebuild.sh DATA/photos/manifest.csv [PHOTO...]
+set -eu
+manifest=${1:?usage: rebuild.sh MANIFEST [PHOTO...]}
+fills=$(mktemp -d)
+trap 'rm -rf "$fills"' EXIT
+python3 tools/patchfill/inpaint.py "$manifest" "$fills"
+go run ./tools/patchfill -fills "$fills/manifest.csv" "$@"
