@@ -30,7 +30,7 @@ var (
 	out    = flag.String("out", "internal/detect/patchfill/model.bin", "where to write the weights")
 	fills  = flag.String("fills", "", "a manifest of fills by other programs")
 	rounds = flag.Int("rounds", 8, "fills to make from each photo, and versions of each given fill")
-	steps  = flag.Int("steps", 9000, "steps of training")
+	steps  = flag.Int("steps", 8000, "steps of training")
 )
 
 func main() {

@@ -19,9 +19,9 @@ import (
 var weights []byte
 
 var builtIn = sync.OnceValue(func() *cellnet.Net {
-	net := &cellnet.Net{Features: featureCount, Weights: make([]float32, len(weights)/4)}
+	net := cellnet.Blank(featureCount)
 	if _, err := binary.Decode(weights, binary.LittleEndian, net.Weights); err != nil {
-		panic(err) // the sizes agree
+		panic(err) // a test checks that the sizes agree
 	}
 	return net
 })
@@ -60,10 +60,10 @@ func (s *survey) odds(ctx context.Context, subject *detect.Subject) (raster.Floa
 		if err != nil {
 			return odds, err
 		}
-		for i, score := range scores {
+		for i := range cells.Dx() * cells.Dy() {
 			x, y := cells.Min.X+i%cells.Dx(), cells.Min.Y+i/cells.Dx()
 			if part.Contains(x/2, y/2) && !subject.Ignored(x*cellSide, y*cellSide) {
-				odds.Row(y)[x] = score
+				odds.Row(y)[x] = scores[i*cellnet.Outputs]
 			}
 		}
 	}

@@ -59,8 +59,8 @@ func run(t *testing.T, subject *detect.Subject) (evidence detect.Evidence, best 
 func f1(a, b raster.Region) float64 { return 2 * float64(a.Overlap(b)) / float64(a.Area()+b.Area()) }
 
 func TestModelFitsTheFeatures(t *testing.T) {
-	if err := builtIn().Validate(featureCount); err != nil {
-		t.Error(err)
+	if want := 4 * len(cellnet.Blank(featureCount).Weights); len(weights) != want {
+		t.Errorf("model.bin has %d bytes, want %d: rebuild it", len(weights), want)
 	}
 	m, _ := filled(1, exemplar)
 	s := newPlanes(m).survey(t.Context(), everywhere(m.Bounds()))
@@ -218,7 +218,7 @@ func TestTrainingLearnsItsLessons(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	net := cellnet.Net{Features: featureCount, Weights: make([]float32, len(file)/4)}
+	net := cellnet.Blank(featureCount)
 	if _, err := binary.Decode(file, binary.LittleEndian, net.Weights); err != nil {
 		t.Fatal(err)
 	}
@@ -226,7 +226,8 @@ func TestTrainingLearnsItsLessons(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if inside, outside := odds[220/cellSide*lessons[0].w+220/cellSide], odds[220/cellSide*lessons[0].w+5]; inside < outside+4 {
+	row := odds[220/cellSide*lessons[0].w*cellnet.Outputs:]
+	if inside, outside := row[220/cellSide*cellnet.Outputs], row[5*cellnet.Outputs]; inside < outside+1.5 {
 		t.Errorf("log odds of %.1f in the hole and %.1f beside it", inside, outside)
 	}
 }

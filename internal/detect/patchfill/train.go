@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"image"
-	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -104,14 +103,20 @@ func Train(ctx context.Context, rng *rand.Rand, lessons []Lesson, steps int) ([]
 		}
 		example, cells := at.crop(rng)
 		example.Scored = func(scores []float32) {
-			if worst := slices.Max(scores); worst > alarming {
-				alarms = append(alarms, alarm{spot{at.lesson, cells[slices.Index(scores, worst)]}, worst})
+			worst := alarm{odds: alarming}
+			for i, cell := range cells {
+				if odds := scores[i*cellnet.Outputs]; odds > worst.odds {
+					worst = alarm{spot{at.lesson, cell}, odds}
+				}
+			}
+			if worst.lesson != nil {
+				alarms = append(alarms, worst)
 			}
 		}
 		return example
 	}
 	net := cellnet.New(featureCount, rng)
-	if err := net.Train(ctx, cellnet.Schedule{Steps: steps, Batch: 8, Rate: 0.003, Decay: 0.1}, next); err != nil {
+	if err := net.Train(ctx, cellnet.Schedule{Steps: steps, Batch: 8, Rate: 0.003, Decay: 0.25}, next); err != nil {
 		return nil, err
 	}
 	return binary.Append(nil, binary.LittleEndian, net.Weights)
@@ -139,12 +144,13 @@ func (s spot) crop(rng *rand.Rand) (cellnet.Example, []image.Point) {
 		cells[i] = corner.Add(image.Pt(x, y))
 		cell := cells[i].Y*l.w + cells[i].X
 		part.values = append(part.values, l.values[cell*featureCount:][:featureCount]...)
-		example.Truth = append(example.Truth, l.truth.Pix[cell])
-		weight := 1.0
+		// The second score, for lying on the outline, only helps the network to notice seams.
+		share, weight := l.truth.Pix[cell], float32(1)/(cropCells*cropCells)
+		example.Truth = append(example.Truth, share, flag(share > 0 && share < 1))
 		if len(l.filled) == 0 {
-			weight = falseAlarmCost
+			weight *= falseAlarmCost
 		}
-		example.Weight = append(example.Weight, float32(weight/math.Pow(cropCells, 2)))
+		example.Weight = append(example.Weight, weight, weight/2)
 	}
 	example.Grid = part.grid()
 	return example, cells
