@@ -11,7 +11,7 @@ import (
 	"github.com/pentimento/pentimento/internal/raster"
 )
 
-// area is connected cells that are more likely filled than not.
+// area is connected cells that were likely filled.
 type area struct {
 	kind  Kind
 	cells raster.Region
@@ -29,6 +29,10 @@ const (
 	usualCells, sizePenalty = 2500, 0.3
 )
 
+// outlineOdds is where an area ends. The network is taught to be wary of textured
+// fills, and their outlines overlapped held-out masks best a little below even odds.
+var outlineOdds = [kinds]float32{Smooth: 0, Textured: -0.75}
+
 func (o odds) handicap() float64 {
 	return sizePenalty * math.Log(max(float64(len(o[0].Pix))/usualCells, 1))
 }
@@ -37,7 +41,7 @@ func (o odds) areas() (areas []area) {
 	for kind, plane := range o {
 		likely := raster.New[uint8](plane.W, plane.H)
 		for i, v := range plane.Pix {
-			if v > 0 {
+			if v > outlineOdds[kind] {
 				likely.Pix[i] = 255
 			}
 		}
@@ -99,7 +103,7 @@ func (a area) pixels(bounds image.Rectangle) raster.Region {
 	shares := raster.New[float32](near.Mask.W, near.Mask.H)
 	for x, y := range near.Points() {
 		i := (y-near.Box.Min.Y)*shares.W + x - near.Box.Min.X
-		shares.Pix[i] = float32(1 / (1 + math.Exp(-float64(a.odds.Row(y)[x]))))
+		shares.Pix[i] = float32(1 / (1 + math.Exp(float64(outlineOdds[a.kind]-a.odds.Row(y)[x]))))
 		if inner.Pix[i] != 0 && image.Pt(x, y).In(near.Box.Inset(2)) {
 			shares.Pix[i] = 1
 		}

@@ -60,7 +60,7 @@ func (t *teacher) next() cellnet.Example {
 }
 
 func (t *teacher) choose() spot {
-	const repeatedShare, inFillShare = 0.15, 0.8
+	const repeatedShare, inFillShare = 0.12, 0.8
 	if n := len(t.mistakes); n > 0 && t.rng.Float64() < repeatedShare {
 		i := t.rng.IntN(n)
 		chosen := t.mistakes[i]
@@ -85,7 +85,7 @@ func (t *teacher) span(at, n int) (from, to int) {
 
 // dropFeatures hides a few features, so that the network leans on none alone.
 func (t *teacher) dropFeatures(basis simd.Matrix) {
-	const dropped = 0.1
+	const dropped = 0.15
 	gains := make([]float32, basis.Cols)
 	for j := range gains {
 		if t.rng.Float64() >= dropped {
@@ -105,7 +105,7 @@ func (s *Sample) answers(window image.Rectangle) (truth, weights []float32) {
 		filled += float64(share) / 255
 	}
 	// A fill of more cells than usual counts for more than a small one, but not by its area.
-	const usualFill, sizePower = 100, 0.5
+	const usualFill, sizePower = 100, 0.35
 	weight := float32(min(1, math.Pow(usualFill/(filled+1), sizePower)))
 	byKind := [kinds]float32{Smooth: 2 * weight, Textured: weight}
 
