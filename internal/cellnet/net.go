@@ -125,12 +125,13 @@ func (n *Net) Score(ctx context.Context, grid Grid) ([]float32, error) {
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
+	// The grid is not used from here on, so whatever it reads from can be freed.
 	whole.addContext(fine)
-	scores := make([]float32, grid.W*grid.H*Outputs)
-	eachStrip(ctx, all, grid.H, func(p *pass, top, bottom int) {
+	scores := make([]float32, fine.w*fine.h*Outputs)
+	eachStrip(ctx, all, fine.h, func(p *pass, top, bottom int) {
 		out := p.head(fine.rows(top, bottom))
 		for y := range out.h {
-			copy(scores[(top+y)*grid.W*Outputs:], out.row(y))
+			copy(scores[(top+y)*fine.w*Outputs:], out.row(y))
 		}
 	})
 	return scores, ctx.Err()

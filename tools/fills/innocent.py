@@ -41,7 +41,7 @@ def compress_hard(photo: np.ndarray, rng: Rng) -> np.ndarray:
 
 
 def sensor_noise(scene: np.ndarray, rng: Rng) -> np.ndarray:
-    grain = cv2.GaussianBlur(rng.standard_normal(scene.shape, np.float32), (0, 0), rng.uniform(0.5, 1.2))
+    grain: np.ndarray = cv2.GaussianBlur(rng.standard_normal(scene.shape, np.float32), (0, 0), rng.uniform(0.5, 1.2))
     grain += rng.standard_normal((*scene.shape[:2], 1), np.float32)
     return to_bytes(scene + log_uniform(rng, 0.4, 3) * grain)
 

@@ -69,7 +69,7 @@ def imitation(photo: np.ndarray, hole: np.ndarray, rng: Rng) -> np.ndarray:
     invented = np.roll(detail / (strength[..., None] + 0.5), rng.integers(9, 40, 2), (0, 1)) * strength[..., None]
     drawn = base + rng.uniform(0.1, 0.8) * detail + rng.uniform(0, 0.6) * invented
 
-    noise = rng.standard_normal(photo.shape, np.float32)
+    noise: np.ndarray = rng.standard_normal(photo.shape, np.float32)
     noise += rng.uniform(0, 2) * rng.standard_normal((height, width, 1), np.float32)
     noise = cv2.GaussianBlur(noise, (0, 0), rng.uniform(0.3, 1))
     if rng.random() < 0.5:
@@ -100,7 +100,7 @@ def paint_out(photo: np.ndarray, hole: np.ndarray, inpaint: Inpainter, rng: Rng)
     """The photo with its hole filled, sometimes with a feathered edge."""
     left, top, width, height = cv2.boundingRect(hole)
     near = np.s_[max(top - 16, 0) : top + height + 16, max(left - 16, 0) : left + width + 16]
-    weight = (hole[near] > 0).astype(np.float32)
+    weight: np.ndarray = (hole[near] > 0).astype(np.float32)
     if inpaint in (blur, imitation) and rng.random() < 0.4:
         weight = cv2.GaussianBlur(weight, (0, 0), rng.uniform(1, 3))
     fill = inpaint(np.ascontiguousarray(photo[near]), np.ascontiguousarray(hole[near]), rng)

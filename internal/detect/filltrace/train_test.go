@@ -7,6 +7,7 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -44,12 +45,7 @@ func TestTrainedModelFindsFillsInOtherScenes(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if model, err = Decode(data); err != nil {
-		t.Fatal(err)
-	}
-	m := ground(99, 240, 200)
-	hole := blurDisc(m, image.Pt(100, 90), 36)
-	expectFound(t, examine(t, Detector{model}, &detect.Subject{Image: m}), hole)
+	expectLearned(t, data)
 }
 
 func TestTrainingNeedsThreeScenes(t *testing.T) {
@@ -127,4 +123,33 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 	})
+}
+
+func BenchmarkDecode(b *testing.B) {
+	for b.Loop() {
+		if _, err := Decode(builtInFile); err != nil {
+			b.Fatal(err)
+		}
+	}
+}
+
+// The saved model was trained on pairs(9). It fails here if the descriptor or the
+// network changes while the format's version does not.
+func TestSavedModelStillFindsFills(t *testing.T) {
+	data, err := os.ReadFile("testdata/format1.model")
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectLearned(t, data)
+}
+
+func expectLearned(t *testing.T, data []byte) {
+	t.Helper()
+	model, err := Decode(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m := ground(99, 240, 200)
+	hole := blurDisc(m, image.Pt(100, 90), 36)
+	expectFound(t, examine(t, Detector{model}, &detect.Subject{Image: m}), hole)
 }
