@@ -71,11 +71,12 @@ def imitation(photo: np.ndarray, hole: np.ndarray, rng: Rng) -> np.ndarray:
 
     noise: np.ndarray = rng.standard_normal(photo.shape, np.float32)
     noise += rng.uniform(0, 2) * rng.standard_normal((height, width, 1), np.float32)
-    noise = cv2.GaussianBlur(noise, (0, 0), rng.uniform(0.3, 1))
+    noise = np.asarray(cv2.GaussianBlur(noise, (0, 0), rng.uniform(0.3, 1)), np.float32)
     if rng.random() < 0.5:
         side = int(rng.choice([2, 4, 8]))
         tile = rng.standard_normal((side, side, 1)) + 0.5 * rng.standard_normal((side, side, 3))
-        noise += rng.uniform(0.2, 1) * np.tile(tile, (height // side + 1, width // side + 1, 1))[:height, :width]
+        pattern = np.tile(tile, (height // side + 1, width // side + 1, 1))[:height, :width]
+        noise += rng.uniform(0.2, 1) * pattern
     drawn += noise * (log_uniform(rng, 0.1, 0.7) + log_uniform(rng, 0.02, 0.2) * strength[..., None])
 
     if rng.random() < 0.25:  # Large photos are filled at a lower resolution.
