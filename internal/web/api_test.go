@@ -16,6 +16,7 @@ import (
 	"testing"
 
 	pdfcpu "github.com/pdfcpu/pdfcpu/pkg/api"
+	"github.com/pdfcpu/pdfcpu/pkg/pdfcpu/model"
 
 	"github.com/pentimento/pentimento"
 	"github.com/pentimento/pentimento/internal/imagefile"
@@ -25,9 +26,8 @@ import (
 
 // paper returns a PDF with the untouched image on page 1 and the forged one on page 2.
 func paper(t *testing.T) []byte {
-	pdfcpu.DisableConfigDir()
 	var out bytes.Buffer
-	must(t, pdfcpu.ImportImages(t.Context(), nil, &out, []io.Reader{bytes.NewReader(untouched()), bytes.NewReader(forged())}, nil, nil))
+	must(t, pdfcpu.ImportImages(t.Context(), nil, &out, []io.Reader{bytes.NewReader(untouched()), bytes.NewReader(forged())}, nil, model.NewStatelessConfiguration()))
 	return out.Bytes()
 }
 

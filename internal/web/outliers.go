@@ -24,6 +24,8 @@ const (
 	// Thumbnails fill a gallery's tile, and 10,000 of them take about 70 MB.
 	thumbnailSide, thumbnailQuality = 176, 78
 	progressInterval                = 200 * time.Millisecond
+	// learningBytes is what fitting a model may take, with room for its garbage.
+	learningBytes = 400 << 20
 )
 
 type outliersQuery struct {
@@ -69,6 +71,7 @@ func (s *Server) outliers(c *call, q *outliersQuery) error {
 	if len(images) == 0 || len(references) == 0 && c.fields["reference"] != nil {
 		return problem(http.StatusUnprocessableEntity, "There are no images among the files, or none among the references.")
 	}
+	defer s.config.Budget.Expect(learningBytes)()
 	out := &lineWriter{call: c, wanted: q.Progress, total: len(images) + len(references)}
 	thumbnails := make([]string, len(images))
 	collection := batch.NewCollection(images, s.config.Budget, func(i int, m *raster.Image, err error) {

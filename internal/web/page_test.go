@@ -14,16 +14,6 @@ import (
 	"github.com/pentimento/pentimento/internal/web"
 )
 
-// viewing opens the page with the forged image in the viewer.
-func viewing(t *testing.T) *tab {
-	p := openTab(t, startServer(t, web.Config{}).URL)
-	_, paths := writeFiles(t, imageFile("forged.png", forged()))
-	p.pick("#pick-files", paths...)
-	p.awaitView("photo")
-	p.await(`$("#compare").checkVisibility()`)
-	return p
-}
-
 func (p *tab) awaitView(view string) {
 	p.Helper()
 	p.await(`$("#stage").dataset.view === %q && pixel("#stage", 0.5, 0.5)[3] > 0`, view)
@@ -122,8 +112,19 @@ func TestPageCancelsAndResumes(t *testing.T) {
 	p.awaitText("#evidence", "COULD NOT BE EXAMINED")
 }
 
-func TestViewerOverlaysAndViews(t *testing.T) {
-	p := viewing(t)
+// The checks share a tab, as opening one costs more than any of them.
+func TestViewer(t *testing.T) {
+	p := openTab(t, startServer(t, web.Config{}).URL)
+	_, paths := writeFiles(t, imageFile("forged.png", forged()))
+	p.pick("#pick-files", paths...)
+	p.awaitView("photo")
+	p.await(`$("#compare").checkVisibility()`)
+	for _, check := range []func(*tab){checkComparison, checkOverlaysAndViews, checkZoomAndPan, checkIgnoring, checkPhoneAndThemes} {
+		check(p)
+	}
+}
+
+func checkOverlaysAndViews(p *tab) {
 	inCopy, _, _ := p.inPhoto(300, 215)
 	p.await(`$("#legend").checkVisibility()`)
 	p.press("#opacity", kb.End)
@@ -131,14 +132,13 @@ func TestViewerOverlaysAndViews(t *testing.T) {
 	p.click(`[value="none"]`)
 	p.await(`!$("#legend").checkVisibility() && !["232,89,12,255", "43,159,230,255"].includes(%s)`, inCopy)
 
-	for _, view := range []string{"noise", "error-level", "gradient"} {
+	for _, view := range []string{"noise", "error-level", "gradient", "photo"} {
 		p.awaitChange("#stage", func() { p.click(fmt.Sprintf(`[value=%q]`, view)) })
 		p.awaitView(view)
 	}
 }
 
-func TestViewerZoomsAndPans(t *testing.T) {
-	p := viewing(t)
+func checkZoomAndPan(p *tab) {
 	p.press("#stage", "1")
 	p.awaitText("#zoom", "100%")
 	p.click("#zoom-in")
@@ -156,8 +156,7 @@ func TestViewerZoomsAndPans(t *testing.T) {
 	p.await(`parseInt(text("#zoom")) > 250 && parseInt(text("#zoom")) < 450`)
 }
 
-func TestViewerComparesACopyWithItsSource(t *testing.T) {
-	p := viewing(t)
+func checkComparison(p *tab) {
 	p.await(`pixel("#compare-proof", 0.5, 0.5).join() === "0,0,0,255" && pixel("#compare-copy", 0.5, 0.5)[1] > 0`)
 	p.await(`[0.1, 0.3, 0.5, 0.7, 0.9].some((x) => pixel("#compare-proof", x, 0.08)[1] > 20)`)
 	p.click(`[value="blink"]`)
@@ -166,10 +165,11 @@ func TestViewerComparesACopyWithItsSource(t *testing.T) {
 		p.awaitChange("#compare-proof", func() {})
 	}
 	p.awaitChange("#compare-source", func() { p.press("#compare-copy", "+") })
+	p.click(`[value="difference"]`)
 }
 
-func TestViewerIgnoresADrawnArea(t *testing.T) {
-	p := viewing(t)
+func checkIgnoring(p *tab) {
+	p.click("#zoom-fit")
 	p.click("#ignore-draw")
 	_, left, top := p.inPhoto(20, 180)
 	_, right, bottom := p.inPhoto(140, 290)
@@ -185,8 +185,7 @@ func TestViewerIgnoresADrawnArea(t *testing.T) {
 	p.awaitText("#results", "No evidence")
 }
 
-func TestPageFitsAPhoneInBothThemes(t *testing.T) {
-	p := viewing(t)
+func checkPhoneAndThemes(p *tab) {
 	p.do(chromedp.EmulateViewport(360, 740))
 	p.await(`[document.documentElement, $("#photos")].every((e) => e.scrollWidth <= 360) && $("#stage").clientWidth > 330`)
 	const brightness = `parseInt(getComputedStyle(document.body).backgroundColor.slice(4))`

@@ -47,6 +47,8 @@ func (s *Server) addScan(api huma.API) {
 		}},
 		answers: map[string]reflect.Type{jsonType: record, linesType: record},
 	}, s.scan)
+	responses := api.OpenAPI().Paths[apiRoot+"scan"].Post.Responses
+	responses["422"].Content[jsonType] = responses["200"].Content[jsonType]
 }
 
 func (s *Server) scan(c *call, q *scanQuery) error {

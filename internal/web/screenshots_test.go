@@ -26,7 +26,6 @@ func (p *tab) keep(name string, take chromedp.Action[[]byte]) {
 }
 
 func (p *tab) shoot(name string) {
-	p.do(chromedp.EmulateViewport(1360, 850))
 	p.keep(name+".png", chromedp.CaptureScreenshot())
 	p.prefer("dark")
 	p.keep(name+"-dark.png", chromedp.CaptureScreenshot())
@@ -41,6 +40,7 @@ func TestScreenshots(t *testing.T) {
 		t.Skip("no folder was given with -screenshots")
 	}
 	p := openTab(t, startServer(t, web.Config{Examples: examples.Files}).URL)
+	p.do(chromedp.EmulateViewport(1360, 850))
 	p.shoot("welcome")
 	p.click("#examples")
 	p.await(`$$(".result").length > 1 && !$("#scan-running").checkVisibility()`)
