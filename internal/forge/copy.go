@@ -6,6 +6,7 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"golang.org/x/image/draw"
 	"golang.org/x/image/math/f64"
@@ -25,6 +26,8 @@ type Recipe struct {
 	Flat bool
 	// Square cuts a square rather than a random outline.
 	Square bool
+	// Object cuts along the edges in the picture, as one does to lift an object.
+	Object bool
 	Brush
 }
 
@@ -58,6 +61,9 @@ func Clone(rng *rand.Rand, m *raster.Image, recipe Recipe, earlier ...Copy) []Co
 	var ok bool
 	if source.Box, ok = pickSource(rng, m.Y, source.Box, recipe.Flat, taken); !ok {
 		return nil
+	}
+	if recipe.Object {
+		source = objectIn(m, source)
 	}
 	taken = append(taken, source.Box)
 	var copies []Copy
@@ -95,6 +101,29 @@ func outline(rng *rand.Rand, side int, square bool) raster.Region {
 		}
 	}
 	return raster.Region{Box: mask.Bounds(), Mask: mask}.Trim()
+}
+
+// objectIn returns the half of a region that is most like its middle in colour.
+func objectIn(m *raster.Image, region raster.Region) raster.Region {
+	unlike := raster.New[float32](region.Mask.W, region.Mask.H)
+	for _, plane := range m.Planes() {
+		smooth := raster.Blur(raster.CropFloats(plane, region.Box), 1)
+		middle := raster.Blur(smooth, 3).Row(smooth.H / 2)[smooth.W/2]
+		for i, v := range smooth.Pix {
+			unlike.Pix[i] += (v - middle) * (v - middle)
+		}
+	}
+	limit, mask := slices.Sorted(slices.Values(unlike.Pix))[len(unlike.Pix)/2], raster.New[uint8](unlike.W, unlike.H)
+	for i, v := range unlike.Pix {
+		if v <= limit {
+			mask.Pix[i] = region.Mask.Pix[i]
+		}
+	}
+	parts := raster.Components(raster.Open(raster.FillHoles(raster.Close(mask, 1), len(mask.Pix)/8), 1), len(mask.Pix)/5)
+	if len(parts) == 0 {
+		return region
+	}
+	return raster.Region{Box: parts[0].Box.Add(region.Box.Min), Mask: parts[0].Mask}
 }
 
 // pickSource tries a few places for a box, and takes the most detailed or the

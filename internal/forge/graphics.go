@@ -106,6 +106,53 @@ func Receipt(rng *rand.Rand, w, h int) *raster.Image {
 	return photograph(rng, luma, 0.5)
 }
 
+// Sign is a photo of large, clean lettering.
+func Sign(rng *rand.Rand, w, h int) *raster.Image {
+	size := between(rng, 24, 110)
+	c := newCanvas(rng, w, h, color.White, size)
+	for y := int(size); y < h; y += int(1.3 * size) {
+		c.write(rng.IntN(int(size)), y, color.Black, c.phrase(4))
+	}
+	cover, light := raster.New[float32](w, h), clouds(rng, w, h, 128, 256, 0.5)
+	askew := raster.Rotation(between(rng, -0.1, 0.1)).Then(raster.Scale(between(rng, 0.9, 1), between(rng, 0.9, 1)))
+	raster.Warp(cover, raster.ToFloats(imagefile.FromImage(c.RGBA).Y), askew)
+	cover = raster.Blur(cover, between(rng, 0.5, 1.6))
+	m, shade, board := raster.NewImage(w, h), between(rng, 0, 0.04), between(rng, 20, 235)
+	ink := math.Mod(board+between(rng, 90, 165), 255)
+	for channel, plane := range m.Planes() {
+		if channel > 0 {
+			board, ink, shade = between(rng, 90, 166), between(rng, 90, 166), 0
+		}
+		for i, v := range cover.Pix {
+			plane.Pix[i] = toLevel((ink + float64(v)/255*(board-ink)) * (1 + shade*float64(light.Pix[i])))
+		}
+	}
+	AddNoise(rng, m, between(rng, 0.2, 2))
+	return m
+}
+
+// Table is a grid of shaded cells with numbers, many of them equal.
+func Table(rng *rand.Rand, w, h int) *raster.Image {
+	size := 9 + rng.IntN(16)
+	c, cell, values := newCanvas(rng, w, h, color.Gray{Y: uint8(rng.IntN(256))}, float64(size)), image.Pt(size*(2+rng.IntN(3)), size*(3+rng.IntN(3))/2), 3+rng.IntN(60)
+	for y := 0; y < h; y += cell.Y {
+		for x := 0; x < w; x += cell.X {
+			value := rng.IntN(values) * 255 / values
+			c.fill(image.Rect(x+1, y+1, x+cell.X, y+cell.Y), color.Gray{Y: uint8(value)})
+			c.write(x+2, y+(cell.Y+size)/2, color.Gray{Y: uint8(255 * (1 - value/128))}, fmt.Sprint(value))
+		}
+	}
+	return imagefile.FromImage(c.RGBA)
+}
+
+// shade fills r with a colour that darkens downwards.
+func (c canvas) shade(r image.Rectangle, paint color.RGBA, by float64) {
+	for y := r.Min.Y; y < r.Max.Y; y++ {
+		lit := func(v uint8) uint8 { return toLevel(float64(v) + by*(0.5-float64(y-r.Min.Y)/float64(r.Dy()))) }
+		c.fill(image.Rect(r.Min.X, y, r.Max.X, y+1), color.RGBA{lit(paint.R), lit(paint.G), lit(paint.B), 255})
+	}
+}
+
 // DateStamp prints a camera's date, with its repeated digits, in a corner of m, and returns m.
 func DateStamp(rng *rand.Rand, m *raster.Image) *raster.Image {
 	size := float64(m.Y.W) * between(rng, 0.025, 0.06)
@@ -129,21 +176,36 @@ func Screenshot(rng *rand.Rand, w, h int) *raster.Image {
 	unit := 10 + rng.IntN(22)
 	c := newCanvas(rng, w, h, paper, float64(unit))
 	if rng.IntN(3) == 0 {
-		for y := range h {
-			c.fill(image.Rect(0, y, w, y+1), color.RGBA{uint8(90 + 100*y/h), 140, uint8(220 - 60*y/h), 255})
-		}
+		c.shade(c.Rect, c.colour(), 120)
 	}
 	icons, accent, label := []func(x, y int){c.symbol(3 * unit / 2), c.symbol(3 * unit / 2), c.symbol(unit)}, c.colour(), c.phrase(1)
-	c.fill(image.Rect(0, 0, w, 2*unit), accent)
+	gloss := max(between(rng, -60, 90), 0)
+	c.shade(image.Rect(0, 0, w, 2*unit), accent, gloss)
 	for y := 3 * unit; y < h; y += (5 + rng.IntN(2)) * unit {
 		c.fill(image.Rect(unit, y, w-unit-rng.IntN(2)*unit, y+4*unit), card)
 		icons[rng.IntN(len(icons))](3*unit, y+2*unit)
 		c.write(6*unit, y+3*unit/2, ink, c.phrase(1+rng.IntN(3)))
 		c.write(6*unit, y+3*unit, accent, "Reply · Share")
-		c.fill(image.Rect(w-9*unit, y+unit, w-3*unit, y+3*unit), accent)
+		c.shade(image.Rect(w-9*unit, y+unit, w-3*unit, y+3*unit), accent, gloss)
 		c.write(w-8*unit-unit/2, y+7*unit/3, color.White, label)
 	}
-	return imagefile.FromImage(c.RGBA)
+	m := imagefile.FromImage(c.RGBA)
+	// Two windows of one program, or a screenshot with a photo in it.
+	switch part := image.Rect(0, 0, w/2, h); rng.IntN(4) {
+	case 0:
+		part.Max.Y = min(h, (3+rng.IntN(8))*unit)
+		Inlay(m, m.Crop(part), image.Pt(w/2, rng.IntN(2)*unit))
+	case 1:
+		Inlay(m, Landscape(rng, w, h/2), image.Pt(0, h/2))
+	}
+	return m
+}
+
+// Inlay puts a picture into m, with its corner at a point.
+func Inlay(m, picture *raster.Image, at image.Point) {
+	for channel, plane := range picture.Planes() {
+		draw.Draw(raster.Gray(m.Planes()[channel]), plane.Bounds().Add(at), raster.Gray(plane), image.Point{}, draw.Src)
+	}
 }
 
 // Chart is a scatter plot with a grid, labels, and a few symbols that each stand many times.

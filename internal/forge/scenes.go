@@ -1,6 +1,7 @@
 package forge
 
 import (
+	"image"
 	"math"
 	"math/rand/v2"
 
@@ -15,19 +16,24 @@ type Scene func(rng *rand.Rand, w, h int) *raster.Image
 type Decoy struct {
 	Name string
 	Make Scene
+	// Grainy says that a real copy in it could be told from its repeats.
+	Grainy bool
 }
 
 // Decoys lists every kind of picture that must not be accused.
 var Decoys = []Decoy{
-	{"windows", Windows},
-	{"tiles", Tiles},
-	{"fence", Fence},
-	{"blown-out", BlownOut},
-	{"text", Page},
-	{"receipt", Receipt},
-	{"date stamp", func(rng *rand.Rand, w, h int) *raster.Image { return DateStamp(rng, Landscape(rng, w, h)) }},
-	{"screenshot", Screenshot},
-	{"chart", Chart},
+	{"windows", Windows, true},
+	{"tiles", Tiles, true},
+	{"fence", Fence, true},
+	{"blown-out", BlownOut, true},
+	{"specks", Specks, true},
+	{"receipt", Receipt, true},
+	{"date stamp", func(rng *rand.Rand, w, h int) *raster.Image { return DateStamp(rng, Landscape(rng, w, h)) }, true},
+	{"sign", Sign, false},
+	{"text", Page, false},
+	{"table", Table, false},
+	{"screenshot", Screenshot, false},
+	{"chart", Chart, false},
 }
 
 // clouds returns noise with a deviation of about 1, and detail from finest to
@@ -59,7 +65,7 @@ func photograph(rng *rand.Rand, luma raster.Floats, colourful float32) *raster.I
 	for _, plane := range []raster.Bytes{m.Cb, m.Cr} {
 		simd.Narrow(plane.Pix, clouds(rng, luma.W, luma.H, 8, 128, 0.6).Pix, colourful, float32(between(rng, 120, 136)))
 	}
-	AddNoise(rng, m, between(rng, 0.8, 2.5))
+	AddNoise(rng, m, between(rng, 0.5, 2.5))
 	return m
 }
 
@@ -81,6 +87,28 @@ func BlownOut(rng *rand.Rand, w, h int) *raster.Image {
 	m := Landscape(rng, w, h)
 	simd.Narrow(m.Y.Pix, raster.ToFloats(m.Y).Pix, 3, float32(between(rng, -420, -60)))
 	return m
+}
+
+// Specks is a field of spots of like shape, as stars, cells, lights out of focus and the
+// bands of a blot are.
+func Specks(rng *rand.Rand, w, h int) *raster.Image {
+	luma, size, hardness, ground := clouds(rng, w, h, 16, 128, 0.5), between(rng, 3, 18), between(rng, 1, 7), between(rng, 10, 235)
+	stretch, variety, uneven := max(between(rng, -2, 3), 1), between(rng, 0.03, 0.4), clouds(rng, w, h, 4, 16, 0.6)
+	for i, v := range luma.Pix {
+		luma.Pix[i] = float32(ground) + 2*v
+	}
+	for range 5 + rng.IntN(50) {
+		x, y, radius := rng.IntN(w), rng.IntN(h), size*math.Exp(variety*rng.NormFloat64())
+		height := (255*float64(int(255-ground)/128) - ground) * 0.6 * math.Exp(variety*rng.NormFloat64())
+		box := image.Rect(x, y, x, y).Inset(-int(3 * radius * stretch)).Intersect(luma.Bounds())
+		for i := range box.Dx() * box.Dy() {
+			px, py := box.Min.X+i%box.Dx(), box.Min.Y+i/box.Dx()
+			if r := math.Hypot(float64(px-x)/stretch, float64(py-y)) / radius; r < 3 {
+				luma.Pix[py*w+px] += float32(height/(1+math.Exp(2*hardness*(r*r-1)))) * (1 + float32(variety)/4*uneven.Pix[py*w+px])
+			}
+		}
+	}
+	return photograph(rng, luma, float32(rng.IntN(2)))
 }
 
 // repeating photographs a wall that repeats a motif, which gives the level at a point of

@@ -188,7 +188,7 @@ func (al *aligner) simplify(s *scene, level int, f fit) (fit, bool) {
 	}
 	want, got := al.centre.through(f.transform), al.centre.through(simple.transform)
 	simple.transform[2], simple.transform[5] = math.Round(simple.transform[2]+want.x-got.x), math.Round(simple.transform[5]+want.y-got.y)
-	limit := tune.Snap*al.measure(s, level, f) + 0.002
+	limit := 1.1*al.measure(s, level, f) + 0.002
 	if untouched := (fit{simple.transform, 1, 0}); al.measure(s, level, untouched) <= limit {
 		return untouched, true
 	}

@@ -21,7 +21,11 @@ const (
 	anchorTrees   = 2
 	// faintestAnchor is in grey levels, and only keeps out areas of one level.
 	faintestAnchor = 0.02
-	anchorStrip    = 64
+	// faintContrast, in grey levels, keeps a pattern of noise from being amplified without end.
+	faintContrast = 1
+	// In a plane of more than manyPixels the peaks alone are enough, without the pits.
+	manyPixels  = 50_000
+	anchorStrip = 64
 )
 
 // anchorGrid is a disc of samples, 1.6 px apart.
@@ -60,19 +64,43 @@ func (s *scene) anchorMatches(ctx context.Context, level int) []match {
 		all.sites, all.descriptors = append(all.sites, strip.sites...), append(all.descriptors, strip.descriptors...)
 		strips[i] = anchors{}
 	}
-	if Debug != nil {
-		Debug(0., 0., 0., 0., "anchors", count)
-	}
 	var matches []match
-	for pair := range distinctPairs(findNearest(ctx, all.descriptors, all.sites, tune.ATrees), anchorNoise) {
+	for pair := range distinctPairs(findNearest(ctx, all.descriptors, all.sites, anchorTrees), anchorNoise) {
 		a, b := all.sites[pair.a], all.sites[pair.b]
 		// A JPEG gives flat blocks the same few patterns, which match on its grid.
 		if faint := all.descriptors[int(pair.a)*anchorSize+anchorSamples+1] < gridContrast; faint && onJPEGGrid(float64(b.x-a.x), float64(b.y-a.y)) {
 			continue
 		}
-		matches = append(matches, match{x: a.x, y: a.y, u: b.x, v: b.y, linear: [4]float32{1, 0, 0, 1}, weight: pair.weight, level: int8(level)})
+		m := match{x: a.x, y: a.y, u: b.x, v: b.y, linear: [4]float32{1, 0, 0, 1}, weight: pair.weight, level: int8(level)}
+		if level == 0 && s.JPEG == nil {
+			s.checkPerfect(&m)
+		}
+		matches = append(matches, m)
 	}
 	return matches
+}
+
+// perfectWeight puts a perfect match before all but the best-supported others.
+const perfectWeight = 12
+
+// checkPerfect marks a match whose 3 × 3 pixels are equal at both ends, and varied. Chance
+// hardly gives that, so it reveals copies too thin to hold a whole anchor.
+func (s *scene) checkPerfect(m *match) {
+	luma, from := s.Image.Y, m.from().pixel()
+	shift := point{float64(m.u - m.x), float64(m.v - m.y)}.pixel()
+	if inner := luma.Bounds().Inset(1); !from.In(inner) || !from.Add(shift).In(inner) || shift.X%8 == 0 && shift.Y%8 == 0 {
+		return
+	}
+	var levels [9]uint8
+	for i := range levels {
+		at := (from.Y+i/3-1)*luma.W + from.X + i%3 - 1
+		if levels[i] = luma.Pix[at]; levels[i] != luma.Pix[at+shift.Y*luma.W+shift.X] {
+			return
+		}
+	}
+	if slices.Sort(levels[:]); len(slices.Compact(levels[:])) >= 7 {
+		m.u, m.v, m.perfect, m.weight = m.x+float32(shift.X), m.y+float32(shift.Y), true, m.weight+perfectWeight
+	}
 }
 
 // gridContrast is a descriptor's byte for a deviation of two grey levels.
@@ -95,9 +123,8 @@ func (s *scene) findAnchors(level, from, to int) (found anchors) {
 		band         = raster.New[float32](plane.W, 4)
 		columns      []int32
 		step         = float64(int(1) << level)
-		// In a large image the peaks alone are enough.
-		peaksOnly = len(plane.Pix) > tune.PeaksOnly
-		expected  = (to - from) * plane.W / 24
+		peaksOnly    = len(plane.Pix) > manyPixels
+		expected     = (to - from) * plane.W / 24
 	)
 	if peaksOnly {
 		expected /= 2
@@ -138,7 +165,7 @@ func (s *scene) appendAnchor(dst []uint8, level int, at point) []uint8 {
 	simd.Axpy(levels[:], -mean, ones[:anchorSize])
 	clear(levels[anchorSamples:])
 	// Faint patterns are amplified, though not so far that they count as much as strong ones.
-	contrast := float32(math.Sqrt(float64(simd.Dot(levels[:], levels[:])/anchorSamples))) + tune.AnchorFloor
+	contrast := float32(math.Sqrt(float64(simd.Dot(levels[:], levels[:])/anchorSamples))) + faintContrast
 	dst = slices.Grow(dst, anchorSize)[:len(dst)+anchorSize]
 	descriptor := dst[len(dst)-anchorSize:]
 	simd.Narrow(descriptor, levels[:], 40/contrast, 128)

@@ -4,16 +4,17 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/pentimento/pentimento/internal/detect"
 	"github.com/pentimento/pentimento/internal/parallel"
 )
 
-// Scale holds the log odds of Model.Decide at which a finding is faint, weak and strong.
+// Scale holds the log odds of Model.Odds at which a finding is faint, weak and strong.
 // They are set by how many untouched pictures reach them under cross-validation, which
 // the training command prints.
-var Scale = detect.Scale{Faint: -1, Weak: 0.5, Strong: 3}
+var Scale = detect.Scale{Faint: -1.5, Weak: 0, Strong: 2.3}
 
 // Detector finds areas that were copied within an image.
 type Detector struct {
@@ -67,7 +68,7 @@ func (s *scene) decide(ctx context.Context, model *Model, candidates []*Candidat
 		parallel.For(len(batch), func(i int) {
 			batch[i].odds = hopeless
 			if cues, ok := batch[i].Measure(); ok {
-				batch[i].odds = model.Decide.Odds(cues.Values)
+				batch[i].odds = model.Odds(cues.Values) - s.handicap(batch[i].pair)
 			}
 		})
 		slices.SortStableFunc(batch, surestFirst)
@@ -81,6 +82,17 @@ func (s *scene) decide(ctx context.Context, model *Model, candidates []*Candidat
 		}
 	}
 	return links
+}
+
+// handicap lowers the log odds in images that are larger than those of training: they
+// hold more pairs that match by chance, above all when the pair may turn and scale.
+func (s *scene) handicap(p *pair) float64 {
+	const trainedMegapixels = 0.5
+	chances := math.Log(max(s.megapixels()/trainedMegapixels, 1))
+	if p.whole {
+		return chances / 4
+	}
+	return chances / 2
 }
 
 func surestFirst(a, b link) int { return cmp.Compare(b.odds, a.odds) }

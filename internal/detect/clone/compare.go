@@ -112,6 +112,16 @@ func total(values []float32) (sum float32) {
 	return sum
 }
 
+// These are set for the best agreement with the masks of known copies.
+const (
+	// colourWeight is low because a JPEG keeps colour at half the resolution.
+	colourWeight = 0.3
+	// A squared difference of noiseSpread times the variance is half a vote for a match.
+	noiseSpread = 5
+	// A pixel matches if the votes around it reach these.
+	leastVote, leastPerfectVote = 0.6, 0.7
+)
+
 // noise describes what the fit leaves inside a copy.
 type noise struct {
 	// sigma is the smoothing under which pixels are compared; 0 for a perfect copy.
@@ -143,7 +153,7 @@ func (c comparison) mismatch(n noise) (squares, detail raster.Floats) {
 	}
 	squares = smooth(c.difference(n.softer))
 	for channel := 1; channel < 3; channel++ {
-		simd.Axpy(squares.Pix, float32(tune.Chroma), smooth(c.minus(c.b[channel], c.a[channel])).Pix)
+		simd.Axpy(squares.Pix, colourWeight, smooth(c.minus(c.b[channel], c.a[channel])).Pix)
 	}
 	// Only detail that both ends have counts, so that a seam does not excuse itself.
 	return squares, c.blur(c.times(c.fineA, c.fineB), 1.5)
@@ -160,7 +170,7 @@ func (c comparison) measureNoise(p *pair, known raster.Bytes) (n noise, squares,
 			}
 		}
 	}
-	if !p.whole || equal < count*8/10 {
+	if !p.whole || equal < count*8/10 && !(p.perfect && equal > count/4) {
 		n.sigma = smoothing * float64(int(1)<<p.level)
 	}
 	if !p.whole {
@@ -197,16 +207,16 @@ func (c comparison) measureNoise(p *pair, known raster.Bytes) (n noise, squares,
 // matching returns the pixels around which most differences are no more than noise.
 func (c comparison) matching(n noise, squares, detail raster.Floats) raster.Bytes {
 	votes := c.plane(squares.W, squares.H)
-	floor, slope := float32(tune.Inlier)*n.floor, float32(tune.Inlier)*n.slope
+	floor, slope := noiseSpread*n.floor, noiseSpread*n.slope
 	for i, square := range squares.Pix {
 		d := detail.Pix[i]
 		allowed := floor + slope*math.Float32frombits(math.Float32bits(d)&^uint32(int32(math.Float32bits(d))>>31))
 		votes.Pix[i] = allowed * allowed / (allowed*allowed + square*square)
 	}
 	mask := raster.New[uint8](votes.W, votes.H)
-	cut := float32(tune.Cut)
+	cut := float32(leastVote)
 	if n.sigma == 0 {
-		cut = 0.7
+		cut = leastPerfectVote
 	}
 	simd.Narrow(mask.Pix, c.blur(votes, 1+n.sigma).Pix, 1e6, -1e6*cut)
 	return mask

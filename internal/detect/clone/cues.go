@@ -97,6 +97,7 @@ func geometryCues(cues *Cues, p *pair) {
 	most, least := stretches(m)
 	to := centre.through(m)
 	cues.addFlag("whole", p.whole)
+	cues.addFlag("equal pixels", p.perfect)
 	cues.addFlag("mirrored", m.Det() < 0)
 	cues.addFlag("on the JPEG grid", p.whole && m[0] == 1 && m[4] == 1 && onJPEGGrid(m[2], m[5]))
 	cues.addLog("scale", math.Abs(math.Log(most*least))/2, 0.003)
@@ -140,15 +141,19 @@ func (c comparison) bandCues(cues *Cues, p *pair, n noise, weights raster.Floats
 		name string
 		d, a raster.Floats
 	}{{"fine", c.minus(d, smoothD), c.fineA}, {"middle", c.minus(smoothD, coarseD), c.minus(smoothA, coarseA)}} {
-		cues.addLog(band.name+" residual", c.meanOf(band.d, band.d, weights), 0.003)
-		cues.addLog(band.name+" signal", c.meanOf(band.a, band.a, weights), 0.003)
+		residual, signal := c.meanOf(band.d, band.d, weights), c.meanOf(band.a, band.a, weights)
+		cues.addLog(band.name+" residual", residual, 0.003)
+		cues.addLog(band.name+" signal", signal, 0.003)
 		// Weighing by the inverse of the local detail lets grain count as much as edges.
-		calm := c.blur(c.times(band.a, band.a), 1.5)
-		simd.Axpy(calm.Pix, 0.5, c.blur(c.times(band.d, band.d), 1.5).Pix)
+		calm := c.times(band.a, band.a)
+		simd.Axpy(calm.Pix, 0.5, c.times(band.d, band.d).Pix)
+		calm = c.blur(calm, 1.5)
 		simd.Roots(calm.Pix, calm.Pix, 0.1)
 		simd.InverseRoots(calm.Pix, calm.Pix)
 		calm = c.times(calm, calm)
 		calm = c.times(c.times(calm, calm), weights)
+		// Even weights mean detail everywhere, as in a texture; uneven ones, edges on a blank.
+		cues.addLog(band.name+" evenness", float64(total(calm.Pix))/float64(total(weights.Pix))*(signal+0.1)*(signal+0.1), 0.1)
 		cues.addLog(band.name+" residual where calm", c.meanOf(band.d, band.d, calm), 0.003)
 		cues.addLog(band.name+" signal where calm", c.meanOf(band.a, band.a, calm), 0.003)
 	}
@@ -167,7 +172,7 @@ func (c comparison) bandCues(cues *Cues, p *pair, n noise, weights raster.Floats
 	cues.addLog("colour residual", colourResidual, 0.003)
 	cues.addLog("colour signal", colourSignal, 0.1)
 	cues.addFlag("perfect", n.sigma == 0)
-	cues.addLog("one-way", c.evenness(smoothA, weights), 0.01)
+	cues.addLog("every way", c.evenness(smoothA, weights), 0.01)
 }
 
 // evenness is 1 where gradients point every way, and 0 along stripes, which match

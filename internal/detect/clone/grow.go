@@ -9,7 +9,15 @@ import (
 	"github.com/pentimento/pentimento/internal/simd"
 )
 
-const cellSide = 8
+const (
+	cellSide = 8
+	// mostMisfit is more than the cells of a copy leave, even resampled and after JPEG 60.
+	mostMisfit = 6.0
+	// misfitSpread is how many times the median misfit a cell of the same copy may have.
+	misfitSpread = 4
+	// textureSlope is about a texture's variance over its least slope. Edges have more.
+	textureSlope = 16
+)
 
 var cellGrid = raster.Grid(cellSide, cellSide)
 
@@ -23,7 +31,7 @@ type cell struct {
 }
 
 // misfit is the residual against what a copy leaves after a usual JPEG: about 1.
-func (c cell) misfit() float64 { return c.residual / (tune.N0 + tune.K0*c.signal) }
+func (c cell) misfit() float64 { return c.residual / (1 + c.signal/50) }
 
 // telling is the logarithm of how much better the cell matches than an unrelated one
 // would. It is 0 where there is nothing to match.
@@ -35,9 +43,9 @@ func (c cell) tells() bool { return c.contrast >= 1.65 }
 // faintest returns the variance that two unrelated cells may share by chance. A JPEG
 // draws flat areas from a few patterns, so those on its grid share much.
 func (s *scene) faintest(f fit, at point, level int) float64 {
-	faintest := 0.03 + tune.JFloor*s.jpegStep
+	faintest := 0.03 + s.jpegStep/100
 	if to := at.through(f.transform); onJPEGGrid(to.x-at.x, to.y-at.y) && math.Abs(f.transform[0]+f.transform[4]-2) < 0.01 {
-		faintest += tune.GridFloor
+		faintest += 3
 	}
 	return faintest / float64(level+1)
 }
@@ -58,7 +66,7 @@ func (s *scene) compareCell(at point, level int, f fit) cell {
 	simd.Axpy(b[:], -float32(f.gain), a[:])
 	simd.Axpy(b[:], -float32(f.gain*float64(mean)+f.offset), ones[:n])
 	signal, residual := float64(simd.Dot(a[:], a[:])/n), float64(simd.Dot(b[:], b[:])/n)
-	return cell{at, signal, residual, min(signal, tune.Corner*leastSlope(&padded)) / (residual + s.faintest(f, at, level))}
+	return cell{at, signal, residual, min(signal, textureSlope*leastSlope(&padded)) / (residual + s.faintest(f, at, level))}
 }
 
 // slopeInside is 1 at the samples of a cell that have neighbours to the right and below.
@@ -82,6 +90,8 @@ type pair struct {
 	fit
 	// whole says that the transform moves whole pixels without resampling them.
 	whole bool
+	// perfect says that it was proposed by equal pixels, and so needs no aligning.
+	perfect bool
 	// finished says that the cells cover all of A.
 	finished bool
 	// level is where in the pyramid the cells were compared.
@@ -152,17 +162,19 @@ func (g *grower) probe(p proposal) (*pair, bool) {
 	}
 	var best *pair
 	for level := int(p.level); level >= 0; level-- {
-		var ok bool
-		g.compared += 8 * len(seeds)
-		if f, ok = g.aligner.align(g.scene, level, seeds, f, 4); !ok {
+		ok := true
+		if p.perfect {
+			f = fit{raster.Shift(math.Round(float64(p.u-p.x)), math.Round(float64(p.v-p.y))), 1, 0}
+		} else if f, ok = g.aligner.align(g.scene, level, seeds, f, 4); !ok {
 			break
 		}
-		next := &pair{fit: f, level: level, support: float64(p.support), weight: float64(p.weight)}
+		g.compared += 8 * len(seeds)
+		next := &pair{fit: f, level: level, whole: p.perfect, perfect: p.perfect, support: float64(p.support), weight: float64(p.weight)}
 		for _, seed := range seeds {
 			// On this lattice, the samples of A are its own pixels.
 			step := float64(int(1) << level)
 			at := point{step * (math.Floor(seed.x/step) + 0.5), step * (math.Floor(seed.y/step) + 0.5)}
-			if c := g.compareCell(at, level, f); c.misfit() <= tune.MostMisfit && c.tells() {
+			if c := g.compareCell(at, level, f); c.misfit() <= mostMisfit && c.tells() {
 				next.cells = append(next.cells, c)
 			}
 		}
@@ -191,11 +203,13 @@ func (g *grower) grow(p *pair, most int) bool {
 		if len(p.cells) <= aligned+aligned/4 && (p.finished || limit == most) {
 			break
 		}
-		f, ok := g.aligner.align(g.scene, p.level, centres, p.fit, 3)
-		if g.compared += 6 * min(len(centres), mostPatches); !ok {
-			return false
+		if !p.perfect {
+			f, ok := g.aligner.align(g.scene, p.level, centres, p.fit, 3)
+			if g.compared += 6 * min(len(centres), mostPatches); !ok {
+				return false
+			}
+			p.fit, p.whole = g.aligner.simplify(g.scene, p.level, f)
 		}
-		p.fit, p.whole = g.aligner.simplify(g.scene, p.level, f)
 		seeds, aligned = make([]cell, min(len(centres), mostPatches)), len(p.cells)
 		for i := range seeds {
 			seeds[i] = g.compareCell(centres[i*len(centres)/len(seeds)], p.level, p.fit)
@@ -237,7 +251,7 @@ func (g *grower) flood(p *pair, seeds []cell, limit int) bool {
 	for _, seed := range seeds {
 		enqueue(step{int(math.Round((seed.at.x - origin.x) / span)), int(math.Round((seed.at.y - origin.y) / span)), 0})
 	}
-	tolerance := min(tune.Tolerance*p.misfit+tune.LeastTolerance, tune.MostMisfit)
+	tolerance := min(misfitSpread*p.misfit+0.03, mostMisfit)
 	p.cells, p.rim = nil, nil
 	for i := 0; i < len(queue); i++ {
 		if len(p.cells) >= limit {

@@ -15,7 +15,7 @@ const (
 	directed = 1.0
 	// company is added to the log odds of the other candidates in an image that has a
 	// sure copy: who clones once, clones again. It never changes a verdict.
-	company = 2.5
+	company = 2.0
 )
 
 // link is a candidate that is taken for a copy.
@@ -98,7 +98,8 @@ func findings(links []link) (all []detect.Finding) {
 		return covered < end.Area()*6/10
 	}
 	for i, l := range links {
-		if !isNew(l.a) && !isNew(l.b) {
+		// A doubtful link that starts in a sure copy is more likely a look-alike of it.
+		if newA, newB := isNew(l.a), isNew(l.b); !newA && !newB || l.odds < Scale.Weak && newA != newB {
 			continue
 		}
 		if marked = append(marked, l.a, l.b); sure > 0 && i >= sure {

@@ -15,9 +15,15 @@ const (
 	minShift = 10
 	// maxScale bounds how much a copy may be enlarged or shrunk, with room above 2.
 	maxScale = 2.6
-	// leastDistinct is the weight below which a match is no better than chance.
-	leastDistinct = 0.2
-	keypointTrees = 3
+	// leastDistinct is how many times nearer than an unrelated descriptor a match must be.
+	// It is Lowe's ratio.
+	leastDistinct = 1.25
+	keypointTrees = 2
+	// These keep about one keypoint in 60 pixels, down to a faint contrast. More would find
+	// a few more turned copies of 32 px, and cost time in proportion.
+	faintestKeypoint, keypointDensity = 0.8, 0.011
+	// A small image has few keypoints on any copy, and time to spare for finer ones.
+	enlargedMegapixels, mostEnlarged = 0.18, 1.5
 	// keypointNoise is the distance between descriptors that resampling alone can make.
 	keypointNoise = 100
 )
@@ -31,11 +37,13 @@ type match struct {
 	weight float32
 	// level is where in the pyramid the two look alike.
 	level int8
+	// perfect says that the pixels at the two places are equal.
+	perfect bool
 }
 
 func (m match) reversed() match {
 	l, det := m.linear, m.linear[0]*m.linear[3]-m.linear[1]*m.linear[2]
-	return match{m.u, m.v, m.x, m.y, [4]float32{l[3] / det, -l[1] / det, -l[2] / det, l[0] / det}, m.weight, m.level}
+	return match{m.u, m.v, m.x, m.y, [4]float32{l[3] / det, -l[1] / det, -l[2] / det, l[0] / det}, m.weight, m.level, m.perfect}
 }
 
 func (m match) from() point { return point{float64(m.x), float64(m.y)} }
@@ -61,13 +69,13 @@ func distinctPairs(found []nearest, noise float32) iter.Seq[indexPair] {
 				distance, j := float32(n.distance())+noise, n.index()
 				// Among many pastes of one source every neighbour is near. Being far nearer
 				// than is usual in the image then counts, though for less.
-				if n.distance() == farAway || unrelated < tune.Distinct*distance && tune.Usual*usual < tune.Distinct*distance {
+				if n.distance() == farAway || unrelated < leastDistinct*distance && usual/3 < leastDistinct*distance {
 					break
 				}
 				if int(j) < i && (found[j][0].index() == int32(i) || found[j][1].index() == int32(i)) {
 					continue
 				}
-				if !yield(indexPair{int32(i), j, float32(math.Log(float64(max(unrelated/distance, tune.Distinct))))}) {
+				if !yield(indexPair{int32(i), j, float32(math.Log(float64(max(unrelated/distance, leastDistinct))))}) {
 					return
 				}
 			}
@@ -77,12 +85,11 @@ func distinctPairs(found []nearest, noise float32) iter.Seq[indexPair] {
 
 // keypointMatches pairs SIFT keypoints, mirrored ones too.
 func (s *scene) keypointMatches(ctx context.Context) []match {
-	// A small image has few keypoints on any copy, and time to spare for finer ones.
-	enlarge := min(math.Sqrt(tune.EnlargeTo/s.megapixels()), tune.MaxEnlarge)
+	enlarge := min(math.Sqrt(enlargedMegapixels/s.megapixels()), mostEnlarged)
 	if enlarge < 1.15 {
 		enlarge = 1
 	}
-	features := sift.Extract(ctx, s.Luma(), sift.Options{Contrast: tune.Contrast, Enlarge: enlarge, Density: tune.Density})
+	features := sift.Extract(ctx, s.Luma(), sift.Options{Contrast: faintestKeypoint, Enlarge: enlarge, Density: keypointDensity})
 	sites, hands := make([]site, len(features.Points)), make([]float64, len(features.Points))
 	for i, p := range features.Points {
 		sites[i], hands[i] = site{p.X, p.Y, max(minShift/2, 2*p.Sigma)}, 1
@@ -92,11 +99,11 @@ func (s *scene) keypointMatches(ctx context.Context) []match {
 		}
 	}
 	var matches []match
-	for pair := range distinctPairs(findNearest(ctx, features.Descriptors, sites, tune.KTrees), keypointNoise) {
+	for pair := range distinctPairs(findNearest(ctx, features.Descriptors, sites, keypointTrees), keypointNoise) {
 		a, b := features.Points[pair.a], features.Points[pair.b]
 		scale := float64(b.Sigma / a.Sigma)
 		l := raster.Rotation(-float64(a.Angle)).Then(raster.Scale(scale, scale*hands[pair.a]*hands[pair.b])).Then(raster.Rotation(float64(b.Angle)))
-		m := match{a.X, a.Y, b.X, b.Y, [4]float32{float32(l[0]), float32(l[1]), float32(l[3]), float32(l[4])}, pair.weight, 0}
+		m := match{a.X, a.Y, b.X, b.Y, [4]float32{float32(l[0]), float32(l[1]), float32(l[3]), float32(l[4])}, pair.weight, 0, false}
 		for sigma := min(a.Sigma, b.Sigma); sigma > 2.4 && m.level < levels-2; sigma /= 2 {
 			m.level++
 		}

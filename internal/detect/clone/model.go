@@ -35,13 +35,44 @@ func (n *Net) Odds(values []float32) float64 {
 	return float64(sum)
 }
 
+// Tree asks the same five questions of every candidate: whether a cue is above a cut.
+// The answers are the bits of the number of a leaf.
+type Tree struct {
+	Cues   [5]int
+	Cuts   [5]float32
+	Leaves [32]float32
+}
+
+// Odds returns the tree's part of the log odds.
+func (t *Tree) Odds(values []float32) float32 {
+	leaf := 0
+	for level, cue := range t.Cues {
+		if values[cue] > t.Cuts[level] {
+			leaf |= 1 << level
+		}
+	}
+	return t.Leaves[leaf]
+}
+
 // Model is all that the detector has learned. The command in ./train makes it.
 type Model struct {
 	// Rank and Decide give the odds of a copy against a real repeat, from a candidate's
 	// Glance and from all its cues.
 	Rank, Decide Net
+	// Forest gives the same odds as Decide, from the same cues.
+	Forest []Tree
 	// Direct gives the odds that B rather than A is the copy.
 	Direct Net
+}
+
+// Odds returns the log odds of a copy. The net and the forest are wrong about different
+// candidates, so their mean accuses fewer repeats than either.
+func (m *Model) Odds(values []float32) float64 {
+	var sum float32
+	for i := range m.Forest {
+		sum += m.Forest[i].Odds(values)
+	}
+	return (m.Decide.Odds(values) + float64(sum)) / 2
 }
 
 // Direction returns the log odds that B is the copy. Exchanging A and B negates them exactly.

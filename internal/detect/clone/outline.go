@@ -70,10 +70,29 @@ func (s *scene) outline(p *pair, n noise) raster.Region {
 			copy(matching.Row(y - box.Min.Y)[tiles[i].Min.X-box.Min.X:][:tiles[i].Dx()], mask.Row(y - c.box.Min.Y)[tiles[i].Min.X-c.box.Min.X:])
 		}
 	})
-	region := s.tidy(p, n, raster.Region{Box: box, Mask: matching})
+	region := s.withoutBlank(s.tidy(p, n, raster.Region{Box: box, Mask: matching}))
 	if n.sigma > 0 {
 		// Smoothing carries the mismatch outside the copy a little way in.
-		region.Mask = raster.Dilate(region.Mask, int(tune.Dilate))
+		region.Mask = raster.Dilate(region.Mask, 1)
 	}
 	return region.Trim()
+}
+
+// withoutBlank takes away the margin of a region that is all one level: it matches
+// whether or not it was copied.
+func (s *scene) withoutBlank(r raster.Region) raster.Region {
+	const margin = 4
+	luma := s.Image.Y.Crop(r.Box)
+	varied := raster.New[uint8](luma.W, luma.H)
+	for i := luma.W; i < len(luma.Pix)-1; i++ {
+		varied.Pix[i] = r.Mask.Pix[i] & ((luma.Pix[i] ^ luma.Pix[i+1]) | (luma.Pix[i] ^ luma.Pix[i-luma.W]))
+	}
+	for y := range varied.H {
+		varied.Row(y)[varied.W-1] = 0
+	}
+	near := raster.FillHoles(raster.Dilate(varied, margin), len(luma.Pix))
+	for i, v := range near.Pix {
+		r.Mask.Pix[i] &= v
+	}
+	return r
 }

@@ -15,6 +15,10 @@ const (
 	// Matches back each other up within about a district, and each district keeps
 	// only its best few. That bounds the work on an image where everything matches.
 	districtSide, districtMatches = 32, 10
+	// leastSupport admits one good keypoint match alone, or a few weak ones.
+	leastSupport = 0.6
+	// anchorSupport discounts anchors, which are more and say less than keypoints.
+	anchorSupport = 0.6
 )
 
 // ballot holds one kind of matches, both ways round, by the district that they start in.
@@ -123,12 +127,12 @@ func (b *ballot) proposals() []proposal {
 				continue // its reverse stands for it
 			}
 			for backer := range b.backers(p.match) {
-				p.support += backer.weight
+				p.support += min(backer.weight, 3)
 			}
 			if !b.turning {
-				p.support *= tune.AnchorSupport
+				p.support *= anchorSupport
 			}
-			if p.support >= tune.LeastSupport {
+			if p.support >= leastSupport {
 				all = append(all, p)
 			}
 		}

@@ -12,7 +12,7 @@ func (s *scene) rivalCues(cues *Cues, p *pair, all []*pair) {
 	cues.addLog("third copy", s.thirdCopy(p), 0.01)
 	ends := p.ends()
 	var telling, rivalTelling, rivals float64
-	closestRival, closestOther, bestOther := tune.MostMisfit, tune.MostMisfit, -2.0
+	closestRival, closestOther, bestOther := mostMisfit, mostMisfit, -2.0
 	for _, other := range all {
 		telling += other.telling
 		if other == p || other.telling < min(p.telling/4, 20) {

@@ -49,7 +49,7 @@ func (s *scene) follow(ctx context.Context, proposals []proposal) (found search)
 	g, release := s.grower()
 	defer release()
 	var leads []lead
-	budget := int(tune.Budget0 + tune.Budget1*s.megapixels())
+	budget := leastBudget + int(budgetPerMegapixel*s.megapixels())
 	for i, p := range proposals {
 		from, to, tolerance := p.from(), p.to(), float64(int(3)<<p.level)
 		if slices.ContainsFunc(leads, func(l lead) bool { return l.explains(from, to, tolerance) }) {
@@ -60,14 +60,8 @@ func (s *scene) follow(ctx context.Context, proposals []proposal) (found search)
 			break
 		}
 		grown, ok := g.probe(p)
-		if Debug != nil {
-			Debug(from.x, from.y, to.x, to.y, p.support, p.ballot.turning, p.level, ok, g.compared)
-		}
-		if !ok || !g.grow(grown, int(tune.Most)) {
+		if !ok || !g.grow(grown, trialCells) {
 			_, transform := p.estimate()
-			if Debug != nil && ok {
-				Debug(from.x, from.y, to.x, to.y, "  grow failed", grown.fit, len(grown.cells))
-			}
 			leads = append(leads, lead{transform, image.Rectangle{Min: from.pixel(), Max: from.pixel()}.Inset(-districtSide / 2)})
 			continue
 		}
@@ -76,24 +70,27 @@ func (s *scene) follow(ctx context.Context, proposals []proposal) (found search)
 			next.box = s.Image.Bounds()
 		}
 		leads = append(leads, next)
-		if Debug != nil {
-			Debug(from.x, from.y, to.x, to.y, "  =>", grown.fit, len(grown.cells), grown.level, grown.misfit, grown.telling, grown.promise())
-		}
 		found.add(grown, next)
 	}
 	slices.SortStableFunc(found.pairs, func(a, b *pair) int { return cmp.Compare(b.promise(), a.promise()) })
 	return found
 }
 
-// mostLeads keeps the check of each proposal against all leads from growing quadratically.
-const mostLeads = 1000
+const (
+	// The budget is in cells compared: enough to cover the image more than twice.
+	leastBudget, budgetPerMegapixel = 5000, 40_000
+	// trialCells is enough of a pair to judge it by. Only a copy is grown further.
+	trialCells = 160
+	// mostLeads keeps the check of each proposal against all leads from growing quadratically.
+	mostLeads = 1000
+)
 
 // add keeps the new pair, unless it is an earlier one over again and no better.
 func (found *search) add(grown *pair, covered lead) {
 	for i, earlier := range found.pairs {
 		at := earlier.cells[0].at
 		if covered.explains(at, at.through(earlier.transform), 1.5) {
-			if grown.promise() > earlier.promise() {
+			if grown.squares > earlier.squares {
 				found.pairs[i] = grown
 			}
 			return
@@ -104,5 +101,8 @@ func (found *search) add(grown *pair, covered lead) {
 
 // promise ranks pairs for the costlier cues: a close match counts for more than a large one.
 func (p *pair) promise() float64 {
-	return math.Log(p.squares) + math.Log(p.squares/p.telling) - tune.Promise*math.Log(p.misfit+0.03)
+	if p.perfect {
+		return math.Log(p.squares) + 5
+	}
+	return math.Log(p.squares) + math.Log(p.squares/p.telling) - math.Log(p.misfit+0.03)/2
 }

@@ -9,8 +9,9 @@ import (
 )
 
 const (
-	// A descriptor pools 16 × 16 gradients, from samples 0.75 sigma apart.
-	patchSide, patchStep = 18, 0.75
+	// A descriptor pools 16 × 16 gradients, from samples 0.6 sigma apart. That is a fifth
+	// less than Lowe's, so that more descriptors fit inside a small copy.
+	patchSide, patchStep = 18, 0.6
 	// A direction pools 8 × 8 gradients, from samples one sigma apart.
 	compassSide, compassBins = 10, 24
 	// secondPeak is the share of the strongest direction at which another makes a

@@ -5,7 +5,7 @@
 // Gaussian blurs that are a third of an octave apart. This version departs from
 // Lowe's where that suits vector instructions and small copies:
 //
-//   - An octave starts at a sigma of 1.1, not 1.6, which gives finer keypoints
+//   - An octave starts at a sigma of 1, not 1.6, which gives finer keypoints
 //     without enlarging the image.
 //   - The blurs are made tile by tile, so they stay in the cache and their memory
 //     does not grow with the image.

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	baseSigma = 1.1
+	baseSigma = 1.0
 	// steps is the number of blurs that double sigma.
 	steps = 3
 	// edgeRatio is the most by which a blob may be longer than wide, as a ratio of
@@ -65,7 +65,7 @@ func (s *scaleSpace) halveInto(next raster.Floats, tile image.Rectangle, origin 
 type blob struct {
 	x, y, sigma float64
 	level       int
-	contrast float32
+	contrast    float32
 }
 
 // blobs yields the extrema within tile. The differences of Gaussians are held

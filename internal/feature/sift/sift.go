@@ -93,17 +93,17 @@ const (
 	smallestOctave = 16
 	// leastBlobs are kept in a tile whatever the density.
 	leastBlobs = 100
-	tileSide       = 384
+	tileSide   = 384
 	// tileMargin covers the reach of the blurs and of most of the widest descriptor.
 	tileMargin = 18
 )
 
 // octave is one halving of the image's size.
 type octave struct {
-	base     raster.Floats
-	blur     float64
-	toImage  raster.Affine
-	opts Options
+	base    raster.Floats
+	blur    float64
+	toImage raster.Affine
+	opts    Options
 	// next receives the base of the following octave.
 	next raster.Floats
 }
@@ -112,7 +112,7 @@ type octave struct {
 type workspace struct {
 	space     scaleSpace
 	describer describer
-	blobs []blob
+	blobs     []blob
 	found     Features
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/pentimento/pentimento/internal/detect"
 	"github.com/pentimento/pentimento/internal/detect/clone"
+	"github.com/pentimento/pentimento/internal/evaluation"
 	"github.com/pentimento/pentimento/internal/forge"
 	"github.com/pentimento/pentimento/internal/imagefile"
 	"github.com/pentimento/pentimento/internal/manifest"
@@ -48,8 +49,8 @@ type picture struct {
 	Examples []example
 }
 
-// Made pictures are put in these sets.
-const madeSet, decoySet = "made from photos", "made decoys"
+// Pictures that are not in the manifest are put in these sets.
+const madeSet, decoySet, furtherSet = "made from photos", "made decoys", "further photos"
 
 // measured is how many of a picture's first candidates are measured, besides the true ones.
 const measured = 10
@@ -59,13 +60,13 @@ type names struct{ Glance, Cues, Direction []string }
 
 // collect examines the manifest's photos, variants of the untouched ones, and decoys.
 func collect(ctx context.Context, rows []manifest.Row, variants int) ([]picture, error) {
-	rows = slices.DeleteFunc(slices.Clone(rows), func(r manifest.Row) bool { return r.Forged && (r.Mask == "" || r.Method != "") })
+	rows = slices.DeleteFunc(slices.Clone(rows), func(r manifest.Row) bool { return r.Forged && r.Mask == "" })
 	heldOut, position := make([]bool, len(rows)), map[string]int{}
 	for i, row := range rows {
 		heldOut[i] = strings.HasPrefix(row.Set, "untouched") && position[row.Set]%2 == 1
 		position[row.Set]++
 	}
-	decoys := 25 * variants * len(forge.Decoys)
+	decoys := 20 * variants * len(forge.Decoys)
 	found, failures := make([][]picture, len(rows)+decoys), make([]error, len(rows))
 	parallel.For(len(found), func(i int) {
 		defer parallel.Occupy()()
@@ -79,53 +80,59 @@ func collect(ctx context.Context, rows []manifest.Row, variants int) ([]picture,
 }
 
 func examineDecoy(ctx context.Context, n int) picture {
-	decoy, rng := forge.Decoys[n%len(forge.Decoys)], seeded("decoy", n)
-	m := decoy.Make(rng, 320+rng.IntN(200), 260+rng.IntN(160))
-	p := examineMade(ctx, spoil(rng, m, isPhotographed(decoy) && chance(rng, 0.3)))
-	p.Name, p.Set, p.Group = fmt.Sprint(decoy.Name, " ", n), decoySet, fmt.Sprint("decoy ", n)
+	p := examineMade(ctx, decoyPicture(n))
+	p.Name, p.Set, p.Group = fmt.Sprint(forge.Decoys[n%len(forge.Decoys)].Name, " ", n), decoySet, fmt.Sprint("decoy ", n)
 	return p
 }
 
-func examinePhoto(ctx context.Context, row manifest.Row, heldOut bool, variants int) ([]picture, error) {
+// open reads a row's image and, if it is forged and has one, its mask.
+func open(row manifest.Row) (subject *detect.Subject, truth raster.Region, err error) {
 	file, err := imagefile.Open(row.Image)
+	if err != nil {
+		return nil, truth, fmt.Errorf("%s: %w", row.Image, err)
+	}
+	if row.Forged && row.Mask != "" {
+		truth.Box = file.Image.Bounds()
+		truth.Mask, err = evaluation.OpenTruth(row.Mask, file.Image.Y.W, file.Image.Y.H)
+	}
+	return &detect.Subject{Image: file.Image, JPEG: (*detect.JPEG)(file.JPEG)}, truth, err
+}
+
+func examinePhoto(ctx context.Context, row manifest.Row, heldOut bool, variants int) ([]picture, error) {
+	subject, truth, err := open(row)
 	if err != nil {
 		return nil, err
 	}
-	var truth raster.Region
-	if row.Forged {
-		if truth.Mask, err = imagefile.OpenMask(row.Mask); err != nil {
-			return nil, err
-		}
-		truth.Box = truth.Mask.Bounds()
-	}
-	candidates := clone.Candidates(ctx, &detect.Subject{Image: file.Image, JPEG: (*detect.JPEG)(file.JPEG)})
+	candidates := clone.Candidates(ctx, subject)
 	all := []picture{{Name: row.Image, Set: row.Set, Group: row.Group, Forged: row.Forged, HeldOut: heldOut}}
 	all[0].Examples = judgeByMask(candidates, truth, row.MaskCoversBoth)
 	if row.Forged || heldOut {
 		return all, nil
 	}
 	// Photos that are full of real repeats are few, and the ones that matter.
-	repeats := 0
-	for _, c := range candidates {
-		repeats += len(c.Points())
-	}
-	if repeats > 700 {
+	repeats := repeatsIn(candidates)
+	if repeats > manyRepeats {
 		variants *= 3
 	}
 	for n := range variants {
-		rng := seeded(row.Set+row.Group, n)
-		m := variant(rng, file.Image)
-		if chance(rng, 0.04) {
-			forge.DateStamp(rng, m)
-		}
-		p := examineMade(ctx, spoil(rng, m, n%2 == 0 || repeats < 200))
+		p := examineMade(ctx, variantPicture(row, subject.Image, n, repeats))
 		p.Name, p.Set, p.Group = fmt.Sprint(row.Image, " ", n), madeSet, row.Group
 		all = append(all, p)
 	}
 	return all, nil
 }
 
-// shares returns the shares of a candidate's points for which each test holds.
+// A landscape has fewer than fewRepeats cells that match others, and a façade more than manyRepeats.
+const fewRepeats, manyRepeats = 200, 700
+
+func repeatsIn(candidates []*clone.Candidate) (cells int) {
+	for _, c := range candidates {
+		cells += len(c.Points())
+	}
+	return cells
+}
+
+// share returns the share of a candidate's points for which a test holds.
 func share(c *clone.Candidate, holds func(a, b image.Point) bool) float64 {
 	points, count := c.Points(), 0
 	for _, a := range points {

@@ -158,6 +158,7 @@ func fitModel(data *collection, wanted func(picture) bool) *clone.Model {
 	return &clone.Model{
 		Rank:   fitNet(data.Names.Glance, rank, schedule{members: 2, units: 16, steps: 6000, decay: 1e-4, jitter: 0.05}),
 		Decide: fitNet(data.Names.Cues, decide, schedule{members: 4, units: 32, steps: 8000, decay: 1.5e-4, jitter: 0.08}),
+		Forest: fitForest(decide),
 		Direct: fitNet(data.Names.Direction, direct, schedule{members: 2, units: 16, steps: 2000, decay: 3e-3, jitter: 0.2}),
 	}
 }

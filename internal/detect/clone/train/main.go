@@ -1,6 +1,6 @@
 // Command train rebuilds the clone detector's model from a manifest of labelled photos:
 //
-//	go run ./internal/detect/clone/train -out internal/detect/clone/model.json DATA/photos/manifest.csv
+//	go run ./internal/detect/clone/train -out internal/detect/clone/model.json DATA/photos/manifest.csv PHOTO...
 //
 // It learns from the manifest's copies, from copies that it makes in the untouched photos,
 // and from generated decoys. Every second photo of a set whose name starts with "untouched"
@@ -15,6 +15,8 @@ import (
 	"io/fs"
 	"log"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/pentimento/pentimento/internal/manifest"
 )
@@ -29,29 +31,42 @@ func main() {
 	out := flag.String("out", "model.json", "the file to write the model to")
 	variants := flag.Int("variants", 8, "how many pictures to make from each untouched photo")
 	cache := flag.String("cache", "", "a file that keeps the collected candidates for the next run")
+	retouched := flag.String("retouched", "", "a scene that is labelled untouched but holds a copy: it is not trained on")
 	flag.Parse()
-	if flag.NArg() != 1 {
-		log.Fatal("give one manifest")
+	if flag.NArg() < 1 {
+		log.Fatal("give a manifest, and then any further untouched photos")
 	}
-	if err := run(context.Background(), flag.Arg(0), *out, *cache, *variants); err != nil {
+	if err := run(context.Background(), flag.Arg(0), flag.Args()[1:], *out, *cache, *retouched, *variants); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, manifestPath, out, cache string, variants int) error {
+func run(ctx context.Context, manifestPath string, further []string, out, cache, retouched string, variants int) error {
 	rows, err := manifest.Read(ctx, manifestPath, manifest.Options{})
 	if err != nil {
 		return err
+	}
+	// A forgery with a method is a fill, not a copy.
+	rows = slices.DeleteFunc(rows, func(r manifest.Row) bool { return r.Method != "" })
+	for _, path := range further {
+		rows = append(rows, manifest.Row{Image: path, Set: furtherSet, Group: filepath.Base(path)})
 	}
 	data, err := collected(ctx, rows, cache, variants)
 	if err != nil {
 		return err
 	}
+	for i, p := range data.Pictures {
+		data.Pictures[i].HeldOut = p.HeldOut || p.Group == retouched && retouched != ""
+	}
 	if err := writeJSON(out, fitModel(data, func(picture) bool { return true })); err != nil {
 		return err
 	}
-	reportExamples(os.Stdout, data, foldModels(data))
-	return nil
+	models := foldModels(data)
+	reportExamples(os.Stdout, data, models)
+	if os.Getenv("QUICK") != "" {
+		return nil
+	}
+	return reportDetector(ctx, os.Stdout, rows, models)
 }
 
 func collected(ctx context.Context, rows []manifest.Row, cache string, variants int) (*collection, error) {

@@ -5,13 +5,14 @@ import (
 	"image"
 	"math"
 	"math/rand/v2"
-	"strings"
 
 	"golang.org/x/image/draw"
 
 	"github.com/pentimento/pentimento/internal/detect"
 	"github.com/pentimento/pentimento/internal/forge"
+	"github.com/pentimento/pentimento/internal/manifest"
 	"github.com/pentimento/pentimento/internal/raster"
+	"github.com/pentimento/pentimento/internal/simd"
 )
 
 // madePixels bounds the size of a made picture: small ones teach as much for less time.
@@ -34,14 +35,22 @@ func logBetween(rng *rand.Rand, low, high float64) float64 {
 func variant(rng *rand.Rand, photo *raster.Image) *raster.Image {
 	size, shrink := photo.Bounds().Size(), 1.0
 	fitting := math.Sqrt(madePixels / float64(size.X*size.Y))
-	if chance(rng, 0.6) {
-		shrink = logBetween(rng, min(max(fitting, 0.3), 0.75), 1)
+	switch {
+	case chance(rng, 0.15):
+		// A photo of many megapixels is as soft as a small one enlarged.
+		shrink = logBetween(rng, 1.3, 3)
+	case chance(rng, 0.6):
+		shrink = logBetween(rng, min(max(fitting, 0.2), 0.75), 1)
 	}
 	share := min(fitting/shrink, 0.97)
 	part := image.Pt(int(share*float64(size.X)), int(share*float64(size.Y)))
 	m := photo.Crop(image.Rectangle{Max: part}.Add(image.Pt(rng.IntN(size.X-part.X+1), rng.IntN(size.Y-part.Y+1))))
-	if shrink < 1 {
+	if shrink != 1 {
 		m = resized(m, shrink)
+	}
+	if chance(rng, 0.15) {
+		// Overexposure leaves objects on a blank sky, which are no graphics for that.
+		simd.Narrow(m.Y.Pix, raster.ToFloats(m.Y).Pix, float32(logBetween(rng, 1.3, 2)), 0)
 	}
 	if chance(rng, 0.15) {
 		for i := range m.Cb.Pix {
@@ -89,6 +98,9 @@ func randomRecipe(rng *rand.Rand) forge.Recipe {
 		}
 		r.Interpolator = []draw.Interpolator{draw.CatmullRom, draw.CatmullRom, draw.BiLinear, draw.NearestNeighbor}[rng.IntN(4)]
 	}
+	if r.Object = !r.Flat && chance(rng, 0.35); r.Object {
+		r.Side += r.Side / 3
+	}
 	if chance(rng, 0.12) {
 		r.Pastes = 2 + rng.IntN(5)
 		r.Side = min(r.Side, 60)
@@ -96,8 +108,8 @@ func randomRecipe(rng *rand.Rand) forge.Recipe {
 	if chance(rng, 0.12) {
 		r.Brighten, r.Contrast = rng.NormFloat64()*10, rng.NormFloat64()*0.06*float64(rng.IntN(2))
 	}
-	if chance(rng, 0.35) {
-		r.Feather = logBetween(rng, 0.5, 2.5)
+	if chance(rng, 0.4) {
+		r.Feather = logBetween(rng, 0.4, 2.5)
 	}
 	return r
 }
@@ -125,7 +137,7 @@ func spoil(rng *rand.Rand, m *raster.Image, forged bool) (result made) {
 	if chance(rng, 0.1) {
 		forge.AddNoise(rng, m, logBetween(rng, 0.7, 4))
 	}
-	if chance(rng, 0.08) {
+	if chance(rng, 0.12) {
 		m = result.rescale(m, logBetween(rng, 0.6, 0.95))
 	}
 	if chance(rng, 0.7) {
@@ -154,7 +166,20 @@ func (d *made) rescale(m *raster.Image, factor float64) *raster.Image {
 	return small
 }
 
-// isPhotographed tells the decoys that have a grain, in which a copy can be known, from graphics.
-func isPhotographed(decoy forge.Decoy) bool {
-	return !strings.Contains("text screenshot chart", decoy.Name)
+// decoyPicture returns the n-th decoy. Some of the photographed ones are forged.
+func decoyPicture(n int) made {
+	decoy, rng := forge.Decoys[n%len(forge.Decoys)], seeded("decoy", n)
+	m := decoy.Make(rng, 320+rng.IntN(200), 260+rng.IntN(160))
+	return spoil(rng, m, decoy.Grainy && chance(rng, 0.3))
+}
+
+// variantPicture returns the n-th picture made from a photo. Half of them stay untouched,
+// if the photo has repeats to learn from.
+func variantPicture(row manifest.Row, photo *raster.Image, n, repeats int) made {
+	rng := seeded(row.Set+row.Group, n)
+	m := variant(rng, photo)
+	if chance(rng, 0.04) {
+		forge.DateStamp(rng, m)
+	}
+	return spoil(rng, m, n%2 == 0 || repeats < fewRepeats)
 }

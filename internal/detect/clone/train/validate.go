@@ -37,9 +37,13 @@ func reportExamples(w io.Writer, data *collection, models [folds]*clone.Model) {
 	tallies := map[string]*tally{}
 	for _, p := range data.Pictures {
 		best := [2]float64{math.Inf(-1), math.Inf(-1)}
-		for _, e := range p.Examples {
-			if e.Cues != nil && e.Label != unknown {
-				best[e.Label] = max(best[e.Label], models[foldOf(p.Group)].Decide.Odds(e.Cues))
+		var rank [2]int
+		for i, e := range p.Examples {
+			if e.Cues == nil || e.Label == unknown {
+				continue
+			}
+			if odds := models[foldOf(p.Group)].Odds(e.Cues); odds > best[e.Label] {
+				best[e.Label], rank[e.Label] = odds, i
 			}
 		}
 		if tallies[p.Set] == nil {
@@ -51,7 +55,7 @@ func reportExamples(w io.Writer, data *collection, models [folds]*clone.Model) {
 		t.found += count(best[copied] >= clone.Scale.Strong)
 		t.strong += count(best[repeat] >= clone.Scale.Strong)
 		t.weak += count(best[repeat] >= clone.Scale.Weak)
-		accusals = append(accusals, accusal{p.Name, best[repeat]})
+		accusals = append(accusals, accusal{fmt.Sprint(p.Name, "|", rank[repeat]), best[repeat]})
 	}
 	fmt.Fprintln(w, "| Set | Copy found | Repeat scored strong | Repeat scored weak or more |\n| --- | --- | --- | --- |")
 	for _, set := range sets {

@@ -1,0 +1,43 @@
+package pentimento
+
+import (
+	"image"
+	"slices"
+	"testing"
+
+	"github.com/pentimento/pentimento/internal/detect"
+	"github.com/pentimento/pentimento/internal/raster"
+)
+
+func block(x int) raster.Region {
+	return raster.Region{Box: image.Rect(x, 0, x+10, 10), Mask: raster.Bytes{Pix: slices.Repeat([]uint8{255}, 100), W: 10, H: 10}}
+}
+
+func concluded(first, second detect.Finding) *Result {
+	evidence := []detect.Evidence{{Findings: []detect.Finding{first}}, {Findings: []detect.Finding{second}}}
+	return conclude(&detect.Subject{Image: raster.NewImage(100, 10)}, []string{"first", "second"}, evidence)
+}
+
+func TestDetectorsThatMarkOnePlaceMakeOneFinding(t *testing.T) {
+	result := concluded(detect.Finding{Score: 0.8, Target: block(0)}, detect.Finding{Score: 0.85, Target: block(3)})
+	if len(result.Findings) != 1 || result.Verdict != Tampered || result.Findings[0].Detector != "second" || !slices.Equal(result.Findings[0].Also, []string{"first"}) {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestDoubtsInDifferentPlacesDoNotAddUp(t *testing.T) {
+	result := concluded(detect.Finding{Score: 0.89, Target: block(0)}, detect.Finding{Score: 0.89, Target: block(50)})
+	if len(result.Findings) != 2 || result.Verdict != Suspicious || result.Score != 0.89 {
+		t.Errorf("got %+v", result)
+	}
+}
+
+func TestTheMaskMarksWhatTheVerdictRestsOn(t *testing.T) {
+	for undirected, source := range map[bool]uint8{false: MaskSource, true: MaskAltered} {
+		copied := detect.Finding{Score: 0.95, Target: block(0), Source: block(20), Undirected: undirected}
+		mask := concluded(copied, detect.Finding{Score: 0.6, Target: block(50)}).Mask
+		if got := []uint8{mask.Pix[5], mask.Pix[25], mask.Pix[55]}; !slices.Equal(got, []uint8{MaskAltered, source, 0}) {
+			t.Errorf("undirected %v: the copy, its source and a doubt are marked %v", undirected, got)
+		}
+	}
+}
