@@ -124,7 +124,7 @@ func (s *scene) findAnchors(level, from, to int) (found anchors) {
 		columns      []int32
 		step         = float64(int(1) << level)
 		peaksOnly    = len(plane.Pix) > manyPixels
-		expected     = (to - from) * plane.W / 24
+		expected     = (to - from) * plane.W / 14
 	)
 	if peaksOnly {
 		expected /= 2

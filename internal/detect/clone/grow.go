@@ -54,13 +54,27 @@ func onJPEGGrid(dx, dy float64) bool {
 	return math.Abs(dx-8*math.Floor(dx/8+0.5)) < 0.6 && math.Abs(dy-8*math.Floor(dy/8+0.5)) < 0.6
 }
 
+// sampleCell is sample for a cell, which is only copied where it lies on the level's own pixels.
+func (s *scene) sampleCell(dst []float32, level int, m raster.Affine) {
+	plane, step := s.pyramid[level], float64(int(1)<<level)
+	left, top := m[2]/step-(cellSide-1)/2., m[5]/step-(cellSide-1)/2.
+	x, y := int(left), int(top)
+	if m != (raster.Affine{step, 0, m[2], 0, step, m[5]}) || float64(x) != left || float64(y) != top || x < 0 || y < 0 || x+cellSide > plane.W || y+cellSide > plane.H {
+		s.sample(dst, level, cellGrid, m)
+		return
+	}
+	for row := range cellSide {
+		*(*[cellSide]float32)(dst[row*cellSide:]) = [cellSide]float32(plane.Pix[(y+row)*plane.W+x:])
+	}
+}
+
 func (s *scene) compareCell(at point, level int, f fit) cell {
 	const n = cellSide * cellSide
 	var padded [n + cellSide]float32
 	var b [n]float32
 	a := padded[:n]
-	s.sample(a[:], level, cellGrid, around(at, level))
-	s.sample(b[:], f.levelAtB(level), cellGrid, around(at, level).Then(f.transform))
+	s.sampleCell(a, level, around(at, level))
+	s.sampleCell(b[:], f.levelAtB(level), around(at, level).Then(f.transform))
 	mean := simd.Dot(a[:], ones[:n]) / n
 	simd.Axpy(a[:], -mean, ones[:n])
 	simd.Axpy(b[:], -float32(f.gain), a[:])
@@ -142,7 +156,11 @@ type grower struct {
 	// seen is the visit in which each cell of the lattice was last queued.
 	seen  []int32
 	visit int32
+	queue []step
 }
+
+// step is a cell of the lattice, and how far it is from a telling one.
+type step struct{ column, row, blind int }
 
 // probe aligns a proposal's own matches, and returns the cells at them that agree.
 func (g *grower) probe(p proposal) (*pair, bool) {
@@ -231,7 +249,6 @@ const blindSteps = 4
 // flood fills the pair's cells and rim, outwards from the seeds. It reports whether
 // it came to an end before it had limit cells.
 func (g *grower) flood(p *pair, seeds []cell, limit int) bool {
-	type step struct{ column, row, blind int }
 	span := float64(p.cellSpan())
 	origin := point{math.Mod(seeds[0].at.x, span) - span, math.Mod(seeds[0].at.y, span) - span}
 	across := g.Image.Y.W/cellSide + 4
@@ -239,7 +256,8 @@ func (g *grower) flood(p *pair, seeds []cell, limit int) bool {
 		g.seen, g.visit = make([]int32, size), 0
 	}
 	g.visit++
-	var queue []step
+	queue := g.queue[:0]
+	defer func() { g.queue = queue }()
 	enqueue := func(s step) {
 		at := point{origin.x + span*float64(s.column), origin.y + span*float64(s.row)}
 		to := at.through(p.transform)
@@ -252,7 +270,7 @@ func (g *grower) flood(p *pair, seeds []cell, limit int) bool {
 		enqueue(step{int(math.Round((seed.at.x - origin.x) / span)), int(math.Round((seed.at.y - origin.y) / span)), 0})
 	}
 	tolerance := min(misfitSpread*p.misfit+0.03, mostMisfit)
-	p.cells, p.rim = nil, nil
+	p.cells, p.rim = make([]cell, 0, min(limit, 32)), make([]cell, 0, 32)
 	for i := 0; i < len(queue); i++ {
 		if len(p.cells) >= limit {
 			return false

@@ -91,11 +91,12 @@ func findings(links []link) (all []detect.Finding) {
 	slices.SortStableFunc(links[:sure], func(a, b link) int { return cmp.Compare(math.Abs(b.direction), math.Abs(a.direction)) })
 	var marked []raster.Region
 	isNew := func(end raster.Region) bool {
-		covered := 0
-		for _, earlier := range marked {
-			covered = max(covered, end.Overlap(earlier))
-		}
-		return covered < end.Area()*6/10
+		// One outline of a place may have spread into flat surroundings, to a few times its size.
+		area := end.Area()
+		return !slices.ContainsFunc(marked, func(earlier raster.Region) bool {
+			shared := end.Overlap(earlier)
+			return shared > area/4 && shared >= min(area, earlier.Area())*6/10
+		})
 	}
 	for i, l := range links {
 		// A doubtful link that starts in a sure copy is more likely a look-alike of it.
