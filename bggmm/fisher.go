@@ -78,11 +78,7 @@ func (t *Table) Fisher(dst []float32, samples Samples) []float32 {
 		t.eachBatch(samples, from, to, func(b *batch) {
 			// A component at a time, whose scores then stay in the cache.
 			for k := range m.weights {
-				for i := range b.n {
-					if share := b.shares[i*t.width+k]; share >= minShare {
-						simd.GatherQuads(sums[k*dim:], t.scores[k], b.rows[i*dim:(i+1)*dim], share)
-					}
-				}
+				simd.GatherQuads(sums[k*dim:(k+1)*dim], t.scores[k], b.rows, b.members(k))
 			}
 		})
 		for k, weight := range m.weights {
@@ -98,13 +94,28 @@ func (t *Table) Fisher(dst []float32, samples Samples) []float32 {
 	return dst
 }
 
+// members returns the samples that add to component k's scores, until the next call.
+func (b *batch) members(k int) []simd.Pick {
+	n, dim, width := 0, len(b.rows)/b.n, len(b.shares)/b.n
+	for i := range b.n {
+		// Always writing, and then perhaps keeping, needs no branch.
+		share := b.shares[i*width+k]
+		b.picks[n] = simd.Pick{First: int32(i * dim), Weight: share}
+		n += int((math.Float32bits(minShare) - 1 - math.Float32bits(share)) >> 31)
+	}
+	return b.picks[:n]
+}
+
 // Normalise takes the signed square root of each entry, and scales the vector to length 1.
 func Normalise(vector []float32) {
 	if len(vector) == 0 {
 		return
 	}
 	for i, v := range vector {
-		vector[i] = float32(math.Copysign(math.Sqrt(math.Abs(float64(v))), float64(v)))
+		const signBit = 1 << 31
+		bits := math.Float32bits(v)
+		root := float32(math.Sqrt(float64(math.Float32frombits(bits &^ signBit))))
+		vector[i] = math.Float32frombits(math.Float32bits(root) | bits&signBit)
 	}
 	if length := vek32.Norm(vector); length > 0 {
 		vek32.MulNumber_Inplace(vector, 1/length)

@@ -110,6 +110,10 @@ func (g grid) refined(curves [][]curve) (grid, bool) {
 	return finer, !slices.Equal(finer, g)
 }
 
+// spareRows lie unused after each dimension's. Without them, like levels of all the
+// dimensions would be a power of two apart, and compete for the same cache sets.
+const spareRows = 5
+
 // quantiser returns the map from samples to rows, and the number of rows.
 func (g grid) quantiser() (q simd.Quantiser, rows int) {
 	for _, a := range g {
@@ -117,7 +121,7 @@ func (g grid) quantiser() (q simd.Quantiser, rows int) {
 		q.Scale = append(q.Scale, float32(1/a.Step))
 		q.Top = append(q.Top, float32(a.Levels-1))
 		q.First = append(q.First, int32(rows))
-		rows += int(a.Levels)
+		rows += int(a.Levels) + spareRows
 	}
 	return q, rows
 }

@@ -110,6 +110,7 @@ type batch struct {
 	// A sample's log-density is peak + log(sum).
 	peaks, sums [batchSize]float32
 	spare       []float32
+	picks       [batchSize]simd.Pick
 }
 
 var batches = sync.Pool{New: func() any { return new(batch) }}

@@ -126,17 +126,31 @@ func Softmax(x, peaks, sums []float32, width int) {
 	}
 }
 
-// GatherQuads adds weight * table[rows[i]] to dst[i]. The caller vouches that
-// every row lies within the table.
-func GatherQuads(dst, table [][4]float32, rows []int32, weight float32) {
-	dst = dst[:len(rows)]
-	if useAVX2 && len(rows) > 0 {
-		gatherQuadsAVX2(&dst[0][0], &table[0][0], &rows[0], len(rows), weight)
+// Pick is a group of rows, by the index of its first, with a weight.
+type Pick struct {
+	First  int32
+	Weight float32
+}
+
+// GatherQuads adds Weight * table[rows[First+i]] to dst[i], for each pick. The caller
+// vouches that every pick lies within rows, and every row within the table.
+func GatherQuads(dst, table [][4]float32, rows []int32, picks []Pick) {
+	if useAVX2 && len(picks) > 0 {
+		for i := 0; i < len(dst); {
+			kernel, count := gatherQuads8AVX2, 8
+			if i+count > len(dst) {
+				kernel, count = gatherQuads1AVX2, 1
+			}
+			kernel(&dst[i][0], &table[0][0], &rows[i], &picks[0].First, len(picks))
+			i += count
+		}
 		return
 	}
-	for i, row := range rows {
-		for j, v := range &table[row] {
-			dst[i][j] += weight * v
+	for _, pick := range picks {
+		for i, row := range rows[pick.First:][:len(dst)] {
+			for j, v := range &table[row] {
+				dst[i][j] += pick.Weight * v
+			}
 		}
 	}
 }

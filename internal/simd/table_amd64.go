@@ -29,7 +29,10 @@ func addToRows32AVX2(terms *float32, table *float32, rows *int32, rowBytes int, 
 func softmaxAVX2(x *float32, peaks *float32, sums *float32, width int, n int, cutoff float32)
 
 //go:noescape
-func gatherQuadsAVX2(dst *float32, table *float32, rows *int32, n int, weight float32)
+func gatherQuads1AVX2(dst *float32, table *float32, rows *int32, picks *int32, n int)
+
+//go:noescape
+func gatherQuads8AVX2(dst *float32, table *float32, rows *int32, picks *int32, n int)
 
 //go:noescape
 func clampAVX2(dst *float32, src *float32, vectors int, low float32, high float32)

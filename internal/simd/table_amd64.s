@@ -65,29 +65,43 @@ sample:
 	VXORPS Y0, Y0, Y0
 	VXORPS Y1, Y1, Y1
 	XORQ   R9, R9
-	MOVQ   SI, R10
-	SHRQ   $0x01, R10
-	JZ     odd
 
-pair:
-	MOVLQSX (DX)(R9*4), R11
-	IMULQ   BX, R11
-	VADDPS  (CX)(R11*1), Y0, Y0
+by4:
+	LEAQ    4(R9), R10
+	CMPQ    R10, SI
+	JG      after4
+	MOVLQSX (DX)(R9*4), R10
+	IMULQ   BX, R10
+	ADDQ    CX, R10
 	MOVLQSX 4(DX)(R9*4), R11
 	IMULQ   BX, R11
-	VADDPS  (CX)(R11*1), Y1, Y1
-	ADDQ    $0x02, R9
-	DECQ    R10
-	JNZ     pair
+	ADDQ    CX, R11
+	MOVLQSX 8(DX)(R9*4), R12
+	IMULQ   BX, R12
+	ADDQ    CX, R12
+	MOVLQSX 12(DX)(R9*4), R13
+	IMULQ   BX, R13
+	ADDQ    CX, R13
+	VADDPS  (R10), Y0, Y0
+	VADDPS  (R11), Y1, Y1
+	VADDPS  (R12), Y0, Y0
+	VADDPS  (R13), Y1, Y1
+	ADDQ    $0x04, R9
+	JMP     by4
 
-odd:
-	CMPQ    R9, SI
-	JE      done
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   BX, R9
-	VADDPS  (CX)(R9*1), Y0, Y0
+after4:
+by1:
+	LEAQ    1(R9), R10
+	CMPQ    R10, SI
+	JG      after1
+	MOVLQSX (DX)(R9*4), R10
+	IMULQ   BX, R10
+	ADDQ    CX, R10
+	VADDPS  (R10), Y0, Y0
+	ADDQ    $0x01, R9
+	JMP     by1
 
-done:
+after1:
 	VADDPS  Y1, Y0, Y0
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
@@ -114,34 +128,50 @@ sample:
 	VMOVUPS (AX), Y1
 	VORPS   Y1, Y0, Y0
 	VPTEST  Y0, Y0
-	JZ      done
+	JZ      after1
 	XORQ    R9, R9
-	MOVQ    SI, R10
-	SHRQ    $0x01, R10
-	JZ      odd
 
-pair:
-	MOVLQSX (DX)(R9*4), R11
-	IMULQ   BX, R11
-	VADDPS  (CX)(R11*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R11*1)
+by4:
+	LEAQ    4(R9), R10
+	CMPQ    R10, SI
+	JG      after4
+	MOVLQSX (DX)(R9*4), R10
+	IMULQ   BX, R10
+	ADDQ    CX, R10
 	MOVLQSX 4(DX)(R9*4), R11
 	IMULQ   BX, R11
-	VADDPS  (CX)(R11*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R11*1)
-	ADDQ    $0x02, R9
-	DECQ    R10
-	JNZ     pair
+	ADDQ    CX, R11
+	MOVLQSX 8(DX)(R9*4), R12
+	IMULQ   BX, R12
+	ADDQ    CX, R12
+	MOVLQSX 12(DX)(R9*4), R13
+	IMULQ   BX, R13
+	ADDQ    CX, R13
+	VADDPS  (R10), Y1, Y0
+	VMOVUPS Y0, (R10)
+	VADDPS  (R11), Y1, Y0
+	VMOVUPS Y0, (R11)
+	VADDPS  (R12), Y1, Y0
+	VMOVUPS Y0, (R12)
+	VADDPS  (R13), Y1, Y0
+	VMOVUPS Y0, (R13)
+	ADDQ    $0x04, R9
+	JMP     by4
 
-odd:
-	CMPQ    R9, SI
-	JE      done
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   BX, R9
-	VADDPS  (CX)(R9*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R9*1)
+after4:
+by1:
+	LEAQ    1(R9), R10
+	CMPQ    R10, SI
+	JG      after1
+	MOVLQSX (DX)(R9*4), R10
+	IMULQ   BX, R10
+	ADDQ    CX, R10
+	VADDPS  (R10), Y1, Y0
+	VMOVUPS Y0, (R10)
+	ADDQ    $0x01, R9
+	JMP     by1
 
-done:
+after1:
 	ADDQ BX, AX
 	LEAQ (DX)(DI*4), DX
 	DECQ R8
@@ -166,32 +196,48 @@ sample:
 	VXORPS Y2, Y2, Y2
 	VXORPS Y3, Y3, Y3
 	XORQ   R9, R9
-	MOVQ   SI, R10
-	SHRQ   $0x01, R10
-	JZ     odd
 
-pair:
-	MOVLQSX (DX)(R9*4), R11
-	IMULQ   BX, R11
-	VADDPS  (CX)(R11*1), Y0, Y0
-	VADDPS  32(CX)(R11*1), Y1, Y1
+by4:
+	LEAQ    4(R9), R10
+	CMPQ    R10, SI
+	JG      after4
+	MOVLQSX (DX)(R9*4), R10
+	IMULQ   BX, R10
+	ADDQ    CX, R10
 	MOVLQSX 4(DX)(R9*4), R11
 	IMULQ   BX, R11
-	VADDPS  (CX)(R11*1), Y2, Y2
-	VADDPS  32(CX)(R11*1), Y3, Y3
-	ADDQ    $0x02, R9
-	DECQ    R10
-	JNZ     pair
+	ADDQ    CX, R11
+	MOVLQSX 8(DX)(R9*4), R12
+	IMULQ   BX, R12
+	ADDQ    CX, R12
+	MOVLQSX 12(DX)(R9*4), R13
+	IMULQ   BX, R13
+	ADDQ    CX, R13
+	VADDPS  (R10), Y0, Y0
+	VADDPS  32(R10), Y1, Y1
+	VADDPS  (R11), Y2, Y2
+	VADDPS  32(R11), Y3, Y3
+	VADDPS  (R12), Y0, Y0
+	VADDPS  32(R12), Y1, Y1
+	VADDPS  (R13), Y2, Y2
+	VADDPS  32(R13), Y3, Y3
+	ADDQ    $0x04, R9
+	JMP     by4
 
-odd:
-	CMPQ    R9, SI
-	JE      done
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   BX, R9
-	VADDPS  (CX)(R9*1), Y0, Y0
-	VADDPS  32(CX)(R9*1), Y1, Y1
+after4:
+by1:
+	LEAQ    1(R9), R10
+	CMPQ    R10, SI
+	JG      after1
+	MOVLQSX (DX)(R9*4), R10
+	IMULQ   BX, R10
+	ADDQ    CX, R10
+	VADDPS  (R10), Y0, Y0
+	VADDPS  32(R10), Y1, Y1
+	ADDQ    $0x01, R9
+	JMP     by1
 
-done:
+after1:
 	VADDPS  Y2, Y0, Y0
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
@@ -223,40 +269,60 @@ sample:
 	VMOVUPS 32(AX), Y2
 	VORPS   Y2, Y0, Y0
 	VPTEST  Y0, Y0
-	JZ      done
+	JZ      after1
 	XORQ    R9, R9
-	MOVQ    SI, R10
-	SHRQ    $0x01, R10
-	JZ      odd
 
-pair:
-	MOVLQSX (DX)(R9*4), R11
-	IMULQ   BX, R11
-	VADDPS  (CX)(R11*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R11*1)
-	VADDPS  32(CX)(R11*1), Y2, Y0
-	VMOVUPS Y0, 32(CX)(R11*1)
+by4:
+	LEAQ    4(R9), R10
+	CMPQ    R10, SI
+	JG      after4
+	MOVLQSX (DX)(R9*4), R10
+	IMULQ   BX, R10
+	ADDQ    CX, R10
 	MOVLQSX 4(DX)(R9*4), R11
 	IMULQ   BX, R11
-	VADDPS  (CX)(R11*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R11*1)
-	VADDPS  32(CX)(R11*1), Y2, Y0
-	VMOVUPS Y0, 32(CX)(R11*1)
-	ADDQ    $0x02, R9
-	DECQ    R10
-	JNZ     pair
+	ADDQ    CX, R11
+	MOVLQSX 8(DX)(R9*4), R12
+	IMULQ   BX, R12
+	ADDQ    CX, R12
+	MOVLQSX 12(DX)(R9*4), R13
+	IMULQ   BX, R13
+	ADDQ    CX, R13
+	VADDPS  (R10), Y1, Y0
+	VMOVUPS Y0, (R10)
+	VADDPS  32(R10), Y2, Y0
+	VMOVUPS Y0, 32(R10)
+	VADDPS  (R11), Y1, Y0
+	VMOVUPS Y0, (R11)
+	VADDPS  32(R11), Y2, Y0
+	VMOVUPS Y0, 32(R11)
+	VADDPS  (R12), Y1, Y0
+	VMOVUPS Y0, (R12)
+	VADDPS  32(R12), Y2, Y0
+	VMOVUPS Y0, 32(R12)
+	VADDPS  (R13), Y1, Y0
+	VMOVUPS Y0, (R13)
+	VADDPS  32(R13), Y2, Y0
+	VMOVUPS Y0, 32(R13)
+	ADDQ    $0x04, R9
+	JMP     by4
 
-odd:
-	CMPQ    R9, SI
-	JE      done
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   BX, R9
-	VADDPS  (CX)(R9*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R9*1)
-	VADDPS  32(CX)(R9*1), Y2, Y0
-	VMOVUPS Y0, 32(CX)(R9*1)
+after4:
+by1:
+	LEAQ    1(R9), R10
+	CMPQ    R10, SI
+	JG      after1
+	MOVLQSX (DX)(R9*4), R10
+	IMULQ   BX, R10
+	ADDQ    CX, R10
+	VADDPS  (R10), Y1, Y0
+	VMOVUPS Y0, (R10)
+	VADDPS  32(R10), Y2, Y0
+	VMOVUPS Y0, 32(R10)
+	ADDQ    $0x01, R9
+	JMP     by1
 
-done:
+after1:
 	ADDQ BX, AX
 	LEAQ (DX)(DI*4), DX
 	DECQ R8
@@ -285,38 +351,58 @@ sample:
 	VXORPS Y6, Y6, Y6
 	VXORPS Y7, Y7, Y7
 	XORQ   R9, R9
-	MOVQ   SI, R10
-	SHRQ   $0x01, R10
-	JZ     odd
 
-pair:
-	MOVLQSX (DX)(R9*4), R11
-	IMULQ   BX, R11
-	VADDPS  (CX)(R11*1), Y0, Y0
-	VADDPS  32(CX)(R11*1), Y1, Y1
-	VADDPS  64(CX)(R11*1), Y2, Y2
-	VADDPS  96(CX)(R11*1), Y3, Y3
+by4:
+	LEAQ    4(R9), R10
+	CMPQ    R10, SI
+	JG      after4
+	MOVLQSX (DX)(R9*4), R10
+	IMULQ   BX, R10
+	ADDQ    CX, R10
 	MOVLQSX 4(DX)(R9*4), R11
 	IMULQ   BX, R11
-	VADDPS  (CX)(R11*1), Y4, Y4
-	VADDPS  32(CX)(R11*1), Y5, Y5
-	VADDPS  64(CX)(R11*1), Y6, Y6
-	VADDPS  96(CX)(R11*1), Y7, Y7
-	ADDQ    $0x02, R9
-	DECQ    R10
-	JNZ     pair
+	ADDQ    CX, R11
+	MOVLQSX 8(DX)(R9*4), R12
+	IMULQ   BX, R12
+	ADDQ    CX, R12
+	MOVLQSX 12(DX)(R9*4), R13
+	IMULQ   BX, R13
+	ADDQ    CX, R13
+	VADDPS  (R10), Y0, Y0
+	VADDPS  32(R10), Y1, Y1
+	VADDPS  64(R10), Y2, Y2
+	VADDPS  96(R10), Y3, Y3
+	VADDPS  (R11), Y4, Y4
+	VADDPS  32(R11), Y5, Y5
+	VADDPS  64(R11), Y6, Y6
+	VADDPS  96(R11), Y7, Y7
+	VADDPS  (R12), Y0, Y0
+	VADDPS  32(R12), Y1, Y1
+	VADDPS  64(R12), Y2, Y2
+	VADDPS  96(R12), Y3, Y3
+	VADDPS  (R13), Y4, Y4
+	VADDPS  32(R13), Y5, Y5
+	VADDPS  64(R13), Y6, Y6
+	VADDPS  96(R13), Y7, Y7
+	ADDQ    $0x04, R9
+	JMP     by4
 
-odd:
-	CMPQ    R9, SI
-	JE      done
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   BX, R9
-	VADDPS  (CX)(R9*1), Y0, Y0
-	VADDPS  32(CX)(R9*1), Y1, Y1
-	VADDPS  64(CX)(R9*1), Y2, Y2
-	VADDPS  96(CX)(R9*1), Y3, Y3
+after4:
+by1:
+	LEAQ    1(R9), R10
+	CMPQ    R10, SI
+	JG      after1
+	MOVLQSX (DX)(R9*4), R10
+	IMULQ   BX, R10
+	ADDQ    CX, R10
+	VADDPS  (R10), Y0, Y0
+	VADDPS  32(R10), Y1, Y1
+	VADDPS  64(R10), Y2, Y2
+	VADDPS  96(R10), Y3, Y3
+	ADDQ    $0x01, R9
+	JMP     by1
 
-done:
+after1:
 	VADDPS  Y4, Y0, Y0
 	VADDPS  (AX), Y0, Y0
 	VMOVUPS Y0, (AX)
@@ -358,52 +444,80 @@ sample:
 	VMOVUPS 96(AX), Y4
 	VORPS   Y4, Y0, Y0
 	VPTEST  Y0, Y0
-	JZ      done
+	JZ      after1
 	XORQ    R9, R9
-	MOVQ    SI, R10
-	SHRQ    $0x01, R10
-	JZ      odd
 
-pair:
-	MOVLQSX (DX)(R9*4), R11
-	IMULQ   BX, R11
-	VADDPS  (CX)(R11*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R11*1)
-	VADDPS  32(CX)(R11*1), Y2, Y0
-	VMOVUPS Y0, 32(CX)(R11*1)
-	VADDPS  64(CX)(R11*1), Y3, Y0
-	VMOVUPS Y0, 64(CX)(R11*1)
-	VADDPS  96(CX)(R11*1), Y4, Y0
-	VMOVUPS Y0, 96(CX)(R11*1)
+by4:
+	LEAQ    4(R9), R10
+	CMPQ    R10, SI
+	JG      after4
+	MOVLQSX (DX)(R9*4), R10
+	IMULQ   BX, R10
+	ADDQ    CX, R10
 	MOVLQSX 4(DX)(R9*4), R11
 	IMULQ   BX, R11
-	VADDPS  (CX)(R11*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R11*1)
-	VADDPS  32(CX)(R11*1), Y2, Y0
-	VMOVUPS Y0, 32(CX)(R11*1)
-	VADDPS  64(CX)(R11*1), Y3, Y0
-	VMOVUPS Y0, 64(CX)(R11*1)
-	VADDPS  96(CX)(R11*1), Y4, Y0
-	VMOVUPS Y0, 96(CX)(R11*1)
-	ADDQ    $0x02, R9
-	DECQ    R10
-	JNZ     pair
+	ADDQ    CX, R11
+	MOVLQSX 8(DX)(R9*4), R12
+	IMULQ   BX, R12
+	ADDQ    CX, R12
+	MOVLQSX 12(DX)(R9*4), R13
+	IMULQ   BX, R13
+	ADDQ    CX, R13
+	VADDPS  (R10), Y1, Y0
+	VMOVUPS Y0, (R10)
+	VADDPS  32(R10), Y2, Y0
+	VMOVUPS Y0, 32(R10)
+	VADDPS  64(R10), Y3, Y0
+	VMOVUPS Y0, 64(R10)
+	VADDPS  96(R10), Y4, Y0
+	VMOVUPS Y0, 96(R10)
+	VADDPS  (R11), Y1, Y0
+	VMOVUPS Y0, (R11)
+	VADDPS  32(R11), Y2, Y0
+	VMOVUPS Y0, 32(R11)
+	VADDPS  64(R11), Y3, Y0
+	VMOVUPS Y0, 64(R11)
+	VADDPS  96(R11), Y4, Y0
+	VMOVUPS Y0, 96(R11)
+	VADDPS  (R12), Y1, Y0
+	VMOVUPS Y0, (R12)
+	VADDPS  32(R12), Y2, Y0
+	VMOVUPS Y0, 32(R12)
+	VADDPS  64(R12), Y3, Y0
+	VMOVUPS Y0, 64(R12)
+	VADDPS  96(R12), Y4, Y0
+	VMOVUPS Y0, 96(R12)
+	VADDPS  (R13), Y1, Y0
+	VMOVUPS Y0, (R13)
+	VADDPS  32(R13), Y2, Y0
+	VMOVUPS Y0, 32(R13)
+	VADDPS  64(R13), Y3, Y0
+	VMOVUPS Y0, 64(R13)
+	VADDPS  96(R13), Y4, Y0
+	VMOVUPS Y0, 96(R13)
+	ADDQ    $0x04, R9
+	JMP     by4
 
-odd:
-	CMPQ    R9, SI
-	JE      done
-	MOVLQSX (DX)(R9*4), R9
-	IMULQ   BX, R9
-	VADDPS  (CX)(R9*1), Y1, Y0
-	VMOVUPS Y0, (CX)(R9*1)
-	VADDPS  32(CX)(R9*1), Y2, Y0
-	VMOVUPS Y0, 32(CX)(R9*1)
-	VADDPS  64(CX)(R9*1), Y3, Y0
-	VMOVUPS Y0, 64(CX)(R9*1)
-	VADDPS  96(CX)(R9*1), Y4, Y0
-	VMOVUPS Y0, 96(CX)(R9*1)
+after4:
+by1:
+	LEAQ    1(R9), R10
+	CMPQ    R10, SI
+	JG      after1
+	MOVLQSX (DX)(R9*4), R10
+	IMULQ   BX, R10
+	ADDQ    CX, R10
+	VADDPS  (R10), Y1, Y0
+	VMOVUPS Y0, (R10)
+	VADDPS  32(R10), Y2, Y0
+	VMOVUPS Y0, 32(R10)
+	VADDPS  64(R10), Y3, Y0
+	VMOVUPS Y0, 64(R10)
+	VADDPS  96(R10), Y4, Y0
+	VMOVUPS Y0, 96(R10)
+	ADDQ    $0x01, R9
+	JMP     by1
 
-done:
+after1:
 	ADDQ BX, AX
 	LEAQ (DX)(DI*4), DX
 	DECQ R8
@@ -512,26 +626,83 @@ share:
 	VZEROUPPER
 	RET
 
-// func gatherQuadsAVX2(dst *float32, table *float32, rows *int32, n int, weight float32)
+// func gatherQuads1AVX2(dst *float32, table *float32, rows *int32, picks *int32, n int)
 // Requires: AVX, FMA3
-TEXT ·gatherQuadsAVX2(SB), NOSPLIT, $0-36
-	MOVQ         dst+0(FP), AX
-	MOVQ         table+8(FP), CX
-	MOVQ         rows+16(FP), DX
-	VBROADCASTSS weight+32(FP), X0
-	MOVQ         n+24(FP), BX
+TEXT ·gatherQuads1AVX2(SB), NOSPLIT, $0-40
+	MOVQ    dst+0(FP), AX
+	MOVQ    table+8(FP), CX
+	MOVQ    rows+16(FP), DX
+	MOVQ    picks+24(FP), BX
+	MOVQ    n+32(FP), SI
+	VMOVUPS (AX), X1
 
-row:
-	MOVLQSX     (DX), SI
-	SHLQ        $0x04, SI
-	VMOVUPS     (AX), X1
-	VFMADD231PS (CX)(SI*1), X0, X1
-	VMOVUPS     X1, (AX)
-	ADDQ        $0x10, AX
-	ADDQ        $0x04, DX
-	DECQ        BX
-	JNZ         row
-	VZEROUPPER
+pick:
+	MOVLQSX      (BX), DI
+	VBROADCASTSS 4(BX), X0
+	MOVLQSX      (DX)(DI*4), DI
+	ADDQ         DI, DI
+	VFMADD231PS  (CX)(DI*8), X0, X1
+	ADDQ         $0x08, BX
+	DECQ         SI
+	JNZ          pick
+	VMOVUPS      X1, (AX)
+	RET
+
+// func gatherQuads8AVX2(dst *float32, table *float32, rows *int32, picks *int32, n int)
+// Requires: AVX, FMA3
+TEXT ·gatherQuads8AVX2(SB), NOSPLIT, $0-40
+	MOVQ    dst+0(FP), AX
+	MOVQ    table+8(FP), CX
+	MOVQ    rows+16(FP), DX
+	MOVQ    picks+24(FP), BX
+	MOVQ    n+32(FP), SI
+	VMOVUPS (AX), X1
+	VMOVUPS 16(AX), X2
+	VMOVUPS 32(AX), X3
+	VMOVUPS 48(AX), X4
+	VMOVUPS 64(AX), X5
+	VMOVUPS 80(AX), X6
+	VMOVUPS 96(AX), X7
+	VMOVUPS 112(AX), X8
+
+pick:
+	MOVLQSX      (BX), DI
+	VBROADCASTSS 4(BX), X0
+	MOVLQSX      (DX)(DI*4), R8
+	ADDQ         R8, R8
+	VFMADD231PS  (CX)(R8*8), X0, X1
+	MOVLQSX      4(DX)(DI*4), R8
+	ADDQ         R8, R8
+	VFMADD231PS  (CX)(R8*8), X0, X2
+	MOVLQSX      8(DX)(DI*4), R8
+	ADDQ         R8, R8
+	VFMADD231PS  (CX)(R8*8), X0, X3
+	MOVLQSX      12(DX)(DI*4), R8
+	ADDQ         R8, R8
+	VFMADD231PS  (CX)(R8*8), X0, X4
+	MOVLQSX      16(DX)(DI*4), R8
+	ADDQ         R8, R8
+	VFMADD231PS  (CX)(R8*8), X0, X5
+	MOVLQSX      20(DX)(DI*4), R8
+	ADDQ         R8, R8
+	VFMADD231PS  (CX)(R8*8), X0, X6
+	MOVLQSX      24(DX)(DI*4), R8
+	ADDQ         R8, R8
+	VFMADD231PS  (CX)(R8*8), X0, X7
+	MOVLQSX      28(DX)(DI*4), DI
+	ADDQ         DI, DI
+	VFMADD231PS  (CX)(DI*8), X0, X8
+	ADDQ         $0x08, BX
+	DECQ         SI
+	JNZ          pick
+	VMOVUPS      X1, (AX)
+	VMOVUPS      X2, 16(AX)
+	VMOVUPS      X3, 32(AX)
+	VMOVUPS      X4, 48(AX)
+	VMOVUPS      X5, 64(AX)
+	VMOVUPS      X6, 80(AX)
+	VMOVUPS      X7, 96(AX)
+	VMOVUPS      X8, 112(AX)
 	RET
 
 // func clampAVX2(dst *float32, src *float32, vectors int, low float32, high float32)

@@ -36,7 +36,11 @@ func softmaxAVX2(x *float32, peaks *float32, sums *float32, width int, n int, cu
 	panic("simd: no assembly")
 }
 
-func gatherQuadsAVX2(dst *float32, table *float32, rows *int32, n int, weight float32) {
+func gatherQuads1AVX2(dst *float32, table *float32, rows *int32, picks *int32, n int) {
+	panic("simd: no assembly")
+}
+
+func gatherQuads8AVX2(dst *float32, table *float32, rows *int32, picks *int32, n int) {
 	panic("simd: no assembly")
 }
 

@@ -62,9 +62,9 @@ func TestRowKernelsMatchTheirDefinitions(t *testing.T) {
 				}
 			}
 		}
-		quads := [][4]float32{{1, 1, 1, 1}, {}}
-		GatherQuads(quads, [][4]float32{{1, 2, 3, 4}, {5, 6, 7, 8}}, []int32{1, 0}, 2)
-		if !slices.Equal(quads, [][4]float32{{11, 13, 15, 17}, {2, 4, 6, 8}}) {
+		quads, rows := slices.Repeat([][4]float32{{1, 1, 1, 1}}, 10), []int32{0, 1, 0, 1, 0, 1, 0, 1, 0, 1, 0}
+		GatherQuads(quads, [][4]float32{{1, 2, 3, 4}, {5, 6, 7, 8}}, rows, []Pick{{1, 2}, {0, -1}})
+		if !slices.Equal(quads, slices.Repeat([][4]float32{{10, 11, 12, 13}, {-2, -1, 0, 1}}, 5)) {
 			t.Errorf("GatherQuads gave %v", quads)
 		}
 	})

@@ -18,7 +18,8 @@ func main() {
 		addToRows(vectors)
 	}
 	softmax()
-	gatherQuads()
+	gatherQuads(1)
+	gatherQuads(8)
 	clamp()
 	Generate()
 }
@@ -86,32 +87,31 @@ func quantise() {
 	})
 }
 
-// rowAt returns the row of the table that rows[d+ahead] names.
-func rowAt(table, rows Mem, d, rowBytes reg.Register, ahead int) Mem {
-	offset := GP64()
-	MOVLQSX(rows.Idx(d, 4).Offset(4*ahead), offset)
-	IMULQ(rowBytes, offset)
-	return table.Idx(offset, 1)
-}
-
-// inPairs calls step for each of count rows, with 0 and 1 in turn.
-func inPairs(count reg.Register, step func(d reg.Register, turn int)) {
-	d, pairs := GP64(), GP64()
+// eachRow calls step for each of count rows of the table, with 0 and 1 in turn. It finds
+// four rows before it touches any, so that their addresses never wait for a store.
+func eachRow(table, rows Mem, rowBytes, count reg.Register, step func(row Mem, turn int)) {
+	d := GP64()
 	XORQ(d, d)
-	MOVQ(count, pairs)
-	SHRQ(Imm(1), pairs)
-	JZ(LabelRef("odd"))
-	Label("pair")
-	step(d, 0)
-	step(d, 1)
-	ADDQ(Imm(2), d)
-	DECQ(pairs)
-	JNZ(LabelRef("pair"))
-	Label("odd")
-	CMPQ(d, count)
-	JE(LabelRef("done"))
-	step(d, 0)
-	Label("done")
+	for _, size := range []int{4, 1} {
+		loop, end, next := fmt.Sprint("by", size), fmt.Sprint("after", size), GP64()
+		Label(loop)
+		LEAQ(Mem{Base: d, Disp: size}, next)
+		CMPQ(next, count)
+		JG(LabelRef(end))
+		found := make([]Mem, size)
+		for i := range found {
+			found[i].Base = GP64()
+			MOVLQSX(rows.Idx(d, 4).Offset(4*i), found[i].Base)
+			IMULQ(rowBytes, found[i].Base)
+			ADDQ(table.Base, found[i].Base)
+		}
+		for i, row := range found {
+			step(row, i%2)
+		}
+		ADDQ(Imm(uint64(size)), d)
+		JMP(LabelRef(loop))
+		Label(end)
+	}
 }
 
 func sumRows(vectors int) {
@@ -127,8 +127,7 @@ func sumRows(vectors int) {
 				VXORPS(total[turn][v], total[turn][v], total[turn][v])
 			}
 		}
-		inPairs(count, func(d reg.Register, turn int) {
-			row := rowAt(table, rows, d, rowBytes, turn)
+		eachRow(table, rows, rowBytes, count, func(row Mem, turn int) {
 			for v, sum := range total[turn] {
 				VADDPS(row.Offset(32*v), sum, sum)
 			}
@@ -157,9 +156,8 @@ func addToRows(vectors int) {
 			VORPS(term[v], every, every)
 		}
 		VPTEST(every, every)
-		JZ(LabelRef("done"))
-		inPairs(count, func(d reg.Register, turn int) {
-			row := rowAt(table, rows, d, rowBytes, turn)
+		JZ(LabelRef("after1")) // nothing to add
+		eachRow(table, rows, rowBytes, count, func(row Mem, _ int) {
 			for v := range term {
 				sum := YMM()
 				VADDPS(row.Offset(32*v), term[v], sum)
@@ -243,21 +241,31 @@ func softmax() {
 	})
 }
 
-func gatherQuads() {
-	TEXT("gatherQuadsAVX2", NOSPLIT, "func(dst, table *float32, rows *int32, n int, weight float32)")
+func gatherQuads(count int) {
+	TEXT(fmt.Sprintf("gatherQuads%dAVX2", count), NOSPLIT, "func(dst, table *float32, rows, picks *int32, n int)")
 	Pragma("noescape")
-	dst, table, rows := pointer("dst"), pointer("table"), pointer("rows")
-	weight := splatParam("weight", XMM())
-	countDown("row", param("n"), func() {
-		row, sum := GP64(), XMM()
-		MOVLQSX(rows, row)
-		SHLQ(Imm(4), row)
-		VMOVUPS(dst, sum)
-		VFMADD231PS(table.Idx(row, 1), weight, sum)
-		VMOVUPS(sum, dst)
-		ADDQ(Imm(16), dst.Base)
-		ADDQ(Imm(4), rows.Base)
-	})
+	dst, table, rows, picks, n := pointer("dst"), pointer("table"), pointer("rows"), pointer("picks"), param("n")
+	sums, weight, first := make([]reg.VecVirtual, count), XMM(), GP64()
+	for i := range sums {
+		sums[i] = XMM()
+		VMOVUPS(dst.Offset(16*i), sums[i])
+	}
+	Label("pick")
+	MOVLQSX(picks, first)
+	VBROADCASTSS(picks.Offset(4), weight)
+	for i, sum := range sums {
+		row := GP64()
+		MOVLQSX(rows.Idx(first, 4).Offset(4*i), row)
+		ADDQ(row, row)
+		VFMADD231PS(table.Idx(row, 8), weight, sum)
+	}
+	ADDQ(Imm(8), picks.Base)
+	DECQ(n)
+	JNZ(LabelRef("pick"))
+	for i, sum := range sums {
+		VMOVUPS(sum, dst.Offset(16*i))
+	}
+	RET()
 }
 
 func clamp() {
