@@ -9,10 +9,10 @@ import (
 )
 
 // leastSpreads keep a collection that hardly varies from making much of little.
-// With them a flag takes at least about 15 % more distance, edges half as sharp,
+// With them a flag takes at least about 15 to 25 % more distance, edges half as sharp,
 // four times the noise, less than half the light, or a blank fifth of the image.
 var leastSpreads = [tests]float64{
-	localTest: 0.05, wholeTest: 0.05, misfitTest: 0.15,
+	localTest: 0.08, wholeTest: 0.05, misfitTest: 0.15,
 	blurTest: 0.25, noiseTest: 0.55, darkTest: 0.3, paleTest: 0.3, blankTest: 0.07,
 }
 

@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	// madeUpHeat damps cells that a warp has filled from the picture's edge.
+	// madeUpHeat damps cells that a warp has filled from the picture's edge. That draws
+	// streaks, which count even where they are a small part of a cell.
 	madeUpHeat = 0.25
-	// borderHeat damps the outermost cells, which are pooled over fewer pixels and so
-	// vary more, where no model by place has learned that.
+	// borderHeat damps the outermost cells, which are pooled over fewer pixels and so vary more.
 	borderHeat = 0.85
 	// Heat is smoothed over heatBlur cells, and the local test is the mean of the
 	// peakCells hottest. Both suit defects from about a thirtieth of the image's side.
@@ -156,10 +156,10 @@ func (e *examiner) heat(c *camera, v *view, misfit []float32) raster.Floats {
 	for y := range g.Rows {
 		row := heat.Row(y)
 		for x := range row {
-			switch {
-			case !c.inView(v, x, y):
-				row[x] *= madeUpHeat
-			case c.Layout == Unrelated && (min(x, y) == 0 || x == g.Cols-1 || y == g.Rows-1):
+			if c.Layout != Unrelated {
+				row[x] *= 1 - (1-madeUpHeat)*float32(math.Sqrt(c.madeUp(v, x, y)))
+			}
+			if min(x, y) == 0 || x == g.Cols-1 || y == g.Rows-1 {
 				row[x] *= borderHeat
 			}
 		}

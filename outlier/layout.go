@@ -23,7 +23,7 @@ const (
 	alignedFit, posedFit, closeFit, exactFit = 0.55, 0.8, 0.85, 0.96
 	// alignedLevels is for pictures that share their shading more than their edges.
 	// Faces reach 0.69, unrelated photos 0.1.
-	alignedLevels = 0.55
+	alignedLevels = 0.45
 	// leastStructure lies between brick (0.06) and a part on cluttered ground (0.15).
 	leastStructure = 0.09
 )

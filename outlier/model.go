@@ -72,17 +72,22 @@ func (m *Model) conclude(v *view, found *evidence) Result {
 	threshold := m.Threshold()
 	r := Result{Size: v.size, Score: m.score(found)}
 	r.Outlier = r.Score > threshold
-	levels := m.levels(v, found, threshold)
+	ratios := m.ratios(v, found, threshold)
 	if r.Outlier {
-		m.explain(&r, v, found, levels)
+		m.explain(&r, v, found, ratios)
+	}
+	// The curve keeps the order of heat far on both sides of ThresholdLevel.
+	levels := raster.New[uint8](ratios.W, ratios.H)
+	for i, ratio := range ratios.Pix {
+		levels.Pix[i] = uint8(255.5 - 255/(1+ratio*ratio*ratio))
 	}
 	r.Map = raster.Gray(levels)
 	return r
 }
 
-// levels returns the heat in the frame of the image, with ThresholdLevel where it
-// would get the image flagged. The curve keeps the order of heat far on both sides.
-func (m *Model) levels(v *view, found *evidence, threshold float64) raster.Bytes {
+// ratios returns the heat in the frame of the image, as a multiple of the heat that
+// would get the image flagged.
+func (m *Model) ratios(v *view, found *evidence, threshold float64) raster.Floats {
 	c := m.state.Camera
 	limit := func(t test) float32 {
 		n := m.state.Calibration.Norms[t]
@@ -100,11 +105,7 @@ func (m *Model) levels(v *view, found *evidence, threshold float64) raster.Bytes
 		}
 	}
 	if c.template != nil {
-		ratios = c.unposed(v, ratios)
+		return c.unposed(v, ratios)
 	}
-	levels := raster.New[uint8](ratios.W, ratios.H)
-	for i, ratio := range ratios.Pix {
-		levels.Pix[i] = uint8(255.5 - 255/(1+ratio*ratio*ratio))
-	}
-	return levels
+	return ratios
 }

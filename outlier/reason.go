@@ -5,6 +5,7 @@ import (
 	"image"
 	"slices"
 
+	"github.com/pentimento/pentimento/internal/dense"
 	"github.com/pentimento/pentimento/internal/raster"
 )
 
@@ -30,8 +31,8 @@ var faults = []struct {
 	{blurTest, Blurred, "blurred: much less sharp than the rest"},
 }
 
-// explain says why an image was flagged. It marks a blank area in levels.
-func (m *Model) explain(r *Result, v *view, found *evidence, levels raster.Bytes) {
+// explain says why an image was flagged. It marks a blank area in ratios.
+func (m *Model) explain(r *Result, v *view, found *evidence, ratios raster.Floats) {
 	scores, threshold := m.state.Calibration.scores(found), m.Threshold()
 	for _, fault := range faults {
 		if scores[fault.test] <= threshold {
@@ -42,13 +43,15 @@ func (m *Model) explain(r *Result, v *view, found *evidence, levels raster.Bytes
 			blank, size := v.quality.blank, m.state.Camera.Geometry.size()
 			r.Box = rescaled(blank, size, r.Size)
 			r.Reason += fmt.Sprintf(": %.0f %% of it, %s", 100*v.quality.blankness, place(r.Box, r.Size))
-			box := rescaled(blank, size, levels.Bounds().Size())
-			raster.Region{Box: box, Mask: raster.Bytes{Pix: slices.Repeat([]uint8{1}, box.Dx()*box.Dy()), W: box.Dx(), H: box.Dy()}}.Paint(levels, 200)
+			box := rescaled(blank, size, ratios.Bounds().Size())
+			for y := box.Min.Y; y < box.Max.Y; y++ {
+				dense.Fill(ratios.Row(y)[box.Min.X:box.Max.X], float32(scores[blankTest]/threshold))
+			}
 		}
 		return
 	}
 	r.Kind, r.Reason = Unlike, "unlike the rest"
-	spot, share := hottest(levels)
+	spot, share := hottest(ratios)
 	local := max(scores[localTest], scores[misfitTest])
 	if local <= threshold || share > widespread || share == 0 {
 		return
@@ -56,31 +59,26 @@ func (m *Model) explain(r *Result, v *view, found *evidence, levels raster.Bytes
 	if r.Reason += ", most of all"; local > defectShare*scores[wholeTest] {
 		r.Kind, r.Reason = Defect, "a local defect"
 	}
-	r.Box = rescaled(spot.Box, levels.Bounds().Size(), r.Size)
+	r.Box = rescaled(spot.Box, ratios.Bounds().Size(), r.Size)
 	r.Reason += fmt.Sprintf(" %s, about %d × %d px around (%d, %d)", place(r.Box, r.Size),
 		r.Box.Dx(), r.Box.Dy(), (r.Box.Min.X+r.Box.Max.X)/2, (r.Box.Min.Y+r.Box.Max.Y)/2)
 }
 
 // hottest returns the hot area that holds the most heat, and the share of the map
 // that is hot at all.
-func hottest(levels raster.Bytes) (spot raster.Region, share float64) {
-	top := slices.Max(levels.Pix)
-	if top < ThresholdLevel/2 {
+func hottest(ratios raster.Floats) (spot raster.Region, share float64) {
+	top := slices.Max(ratios.Pix)
+	if top < 0.7 {
 		return spot, 0
 	}
 	// A strong defect warms its surroundings, so the limit rises with it.
-	limit := min(top, uint8(max(ThresholdLevel*7/8, int(top)*3/4)))
-	hot, most := raster.New[uint8](levels.W, levels.H), 0
-	for i, level := range levels.Pix {
-		if level >= limit {
-			hot.Pix[i] = 255
-			share += 1 / float64(len(hot.Pix))
-		}
-	}
+	limit := min(top, max(0.9, 0.4*top))
+	hot, most := atLeast(ratios, limit), float32(-1)
 	for _, region := range raster.Components(hot, 1) {
-		heat := 0
-		for i, level := range levels.Crop(region.Box).Pix {
-			heat += int(min(region.Mask.Pix[i], 1)) * (int(level) - int(limit) + 1)
+		share += float64(region.Area()) / float64(len(hot.Pix))
+		heat := float32(0)
+		for i, ratio := range ratios.Crop(region.Box).Pix {
+			heat += float32(min(region.Mask.Pix[i], 1)) * (ratio - limit)
 		}
 		if heat > most {
 			spot, most = region, heat

@@ -20,8 +20,8 @@ const (
 	// whole of an occlusion and a margin.
 	warmLevel = 80
 	// A candidate is replaced if it differs from the model by errorSigmas times σ, and
-	// by coreShare of what is usual in the hottest area. The margin does not.
-	errorSigmas, coreShare = 3, 0.45
+	// by coreShare of the larger differences in the hot area. The margin does not.
+	errorSigmas, coreShare = 3, 0.4
 	// Beyond maxRepair of an image, too little is left to go by.
 	maxRepair = 0.8
 	// A wide hole needs many more rounds of inference than a whole image.
@@ -62,7 +62,8 @@ func fitRestorer(ctx context.Context, c *camera, good []*picture) (r *restorer, 
 		samples[i] = make([]subspace.Matrix, len(good))
 	}
 	parallel.For(len(good), func(k int) {
-		planes, pose := r.planes(good[k])
+		planes := r.planes(good[k])
+		pose := r.locate(planes[0])
 		for i, plane := range planes {
 			samples[i][k] = asMatrix(warped(plane, pose))
 		}
@@ -75,26 +76,33 @@ func fitRestorer(ctx context.Context, c *camera, good []*picture) (r *restorer, 
 	return r, nil
 }
 
-// planes returns a picture at the size of the models, and the map from their pixels to its.
-func (r *restorer) planes(p *picture) (planes [3]raster.Floats, pose raster.Affine) {
+// planes returns a picture at the size of the models.
+func (r *restorer) planes(p *picture) (planes [3]raster.Floats) {
 	g := r.camera.Geometry
 	p = p.resized(g.size())
 	for i, plane := range []raster.Bytes{p.y, p.cb, p.cr} {
 		planes[i] = shrink(plane, 4*g.Cols, 4*g.Rows)
 	}
-	y, step := raster.ToFloats(p.y), float64(g.Cell/4)
-	toFull := raster.Affine{step, 0, (step - 1) / 2, 0, step, (step - 1) / 2}
-	return planes, toFull.Then(r.camera.locate(y, raster.Halve(y))).Then(toFull.Inverse())
+	return planes
+}
+
+// locate returns the map from the models' pixels to those of a plane of luminance.
+func (r *restorer) locate(y raster.Floats) raster.Affine {
+	return r.camera.template.locate(newOutline(y)).scaled(2)
 }
 
 // repair returns nil if too little or too much of the picture is damaged.
 func (r *restorer) repair(p *picture, heat *image.Gray) *Repair {
-	planes, pose := r.planes(p)
+	// The damage misleads alignment, so that is done again on each repair.
+	planes, pose := r.planes(p), raster.Shift(0, 0)
+	if r.camera.Layout == Posed {
+		pose = r.locate(planes[0])
+	}
 	levels := resize(planeOf(heat), planes[0].W, planes[0].H)
 	warm := raster.FillHoles(raster.Close(atLeast(raster.ToFloats(levels), warmLevel), 2), len(levels.Pix))
 	fill, mask := r.fill(planes, pose, warm), warm
 	// Each pass frees good pixels at the margin, which make the next fill better.
-	for range 2 {
+	for range 3 {
 		errors := differences(planes, fill)
 		var core []float32
 		hottest := min(slices.Max(levels.Pix), ThresholdLevel)
@@ -103,13 +111,18 @@ func (r *restorer) repair(p *picture, heat *image.Gray) *Repair {
 				core = append(core, errors.Pix[i])
 			}
 		}
-		limit := max(errorSigmas*float32(r.models[0].Sigma), coreShare*dense.Quantile(core, 0.5))
+		limit := max(errorSigmas*float32(r.models[0].Sigma), coreShare*dense.Quantile(core, 0.8))
 		mask = raster.Close(atLeast(errors, limit), 2)
 		for i := range mask.Pix {
 			mask.Pix[i] &= warm.Pix[i]
 		}
-		mask = raster.Dilate(raster.Open(mask, 1), 1)
-		fill = r.fill(planes, pose, mask)
+		mask = raster.Dilate(largeParts(raster.Open(mask, 1)), 1)
+		for i, mark := range mask.Pix {
+			if mark == 0 {
+				fill[0].Pix[i] = planes[0].Pix[i]
+			}
+		}
+		fill = r.fill(planes, r.locate(fill[0]), mask)
 	}
 	marks := raster.ToFloats(mask)
 	if share := mean(marks.Pix) / 255; share == 0 || share > maxRepair {
@@ -142,6 +155,21 @@ func differences(a, b [3]raster.Floats) raster.Floats {
 		out.Pix[i] = float32(math.Sqrt(float64(y*y + 4*(cb*cb+cr*cr))))
 	}
 	return raster.Blur(out, 1)
+}
+
+// largeParts drops what is small beside the largest part: good pixels that the
+// model happens to fit badly.
+func largeParts(mask raster.Bytes) raster.Bytes {
+	parts, largest, out := raster.Components(mask, 1), 0, raster.New[uint8](mask.W, mask.H)
+	for _, part := range parts {
+		largest = max(largest, part.Area())
+	}
+	for _, part := range parts {
+		if part.Area() >= largest/10 {
+			part.Paint(out, 255)
+		}
+	}
+	return out
 }
 
 func atLeast(p raster.Floats, limit float32) raster.Bytes {

@@ -1,9 +1,11 @@
 package outlier
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/pentimento/pentimento/internal/parallel"
 )
@@ -53,6 +55,8 @@ func drawSample(ctx context.Context, images Collection) (*sample, error) {
 			s.opened[batch[i]] = seen[p.digest]
 		}
 	}
+	// An order by content makes the model the same whatever the files are called.
+	slices.SortFunc(s.pictures, func(a, b *picture) int { return bytes.Compare(a.digest[:], b.digest[:]) })
 	return s, nil
 }
 

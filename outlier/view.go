@@ -115,11 +115,15 @@ func (c *camera) toPixels() raster.Affine {
 	return raster.Affine{cell, 0, (cell - 1) / 2, 0, cell, (cell - 1) / 2}
 }
 
-// inView reports whether a cell lies within the picture, and not where a warp made it up.
-func (c *camera) inView(v *view, col, row int) bool {
-	x, y := v.pose.Apply(c.toPixels().Apply(float64(col), float64(row)))
-	size := c.Geometry.size()
-	return x >= 0 && y >= 0 && x <= float64(size.X-1) && y <= float64(size.Y-1)
+// madeUp returns how much of what a cell is pooled over a warp has filled from the
+// picture's edge, from 0 to 1.
+func (c *camera) madeUp(v *view, col, row int) float64 {
+	size, cell := c.Geometry.size(), float64(c.Geometry.Cell)
+	inside := func(x, y float64) float64 {
+		return min(x, y, float64(size.X-1)-x, float64(size.Y-1)-y, 2*cell)
+	}
+	x, y := c.toPixels().Apply(float64(col), float64(row))
+	return min(max(inside(x, y)-inside(v.pose.Apply(x, y)), 0)/(2*cell), 1)
 }
 
 // unposed returns a plane of cells in the frame of the picture, and twice as fine
@@ -146,7 +150,7 @@ func (c *camera) view(p *picture) *view {
 	y, cb, cr := raster.ToFloats(p.y), raster.ToFloats(p.cb), raster.ToFloats(p.cr)
 	half := raster.Halve(y)
 	v := &view{size: p.size, pose: raster.Shift(0, 0), quality: measureQuality(p, y, half)}
-	if c.Layout != Unrelated {
+	if calmBorder(y); c.Layout != Unrelated {
 		v.pose = c.locate(y, half)
 		// Chroma pixel i lies between pixels 2i and 2i + 1.
 		toFull := raster.Affine{2, 0, 0.5, 0, 2, 0.5}
@@ -170,9 +174,21 @@ func (c *camera) view(p *picture) *view {
 
 // locate returns the map from the pixels of a view to those of y.
 func (c *camera) locate(y, half raster.Floats) raster.Affine {
-	step := float64(c.Geometry.Cell / 2)
-	pose := raster.Scale(1/step, 1/step).Then(c.template.locate(c.outline(y, half)).pose).Then(raster.Scale(step, step))
-	return snapped(pose, y.W, y.H)
+	return snapped(c.template.locate(c.outline(y, half)).scaled(float64(c.Geometry.Cell/2)), y.W, y.H)
+}
+
+// calmBorder gives the outermost pixels the mean of the three outermost. Filters and
+// warps repeat them, which would magnify their noise into a defect.
+func calmBorder(p raster.Floats) {
+	calm := func(at, step int) { p.Pix[at] = (p.Pix[at] + p.Pix[at+step] + p.Pix[at+2*step]) / 3 }
+	for x := range p.W {
+		calm(x, p.W)
+		calm(len(p.Pix)-1-x, -p.W)
+	}
+	for y := range p.H {
+		calm(y*p.W, 1)
+		calm((y+1)*p.W-1, -1)
+	}
 }
 
 // snapped returns a shift by whole pixels if that is nearly the pose, as it blurs nothing.

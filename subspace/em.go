@@ -93,7 +93,7 @@ func newFitter(samples []Matrix, rows int, opts Options) *fitter {
 		f.shares = append(f.shares, &share{
 			workspace:  newWorkspace(&f.sides),
 			posteriors: f.posteriors[i*len(samples)/count : (i+1)*len(samples)/count],
-			equations:  [2]*rowEquations{newRowEquations(left, right), newRowEquations(right, left)},
+			equations:  [2]*rowEquations{newRowEquations(&f.sides, 0), newRowEquations(&f.sides, 1)},
 		})
 	}
 	f.updateSigma(f.sum(func(s *share, q *posterior) float64 {
@@ -158,7 +158,6 @@ func (f *fitter) sum(term func(*share, *posterior) float64) float64 {
 func (f *fitter) iterate(refitMean bool) float64 {
 	sigma := float32(f.sigma)
 	roots := f.sum(func(s *share, q *posterior) float64 {
-		s.transposeWeights(q)
 		s.updateCovariances(q, sigma)
 		s.updateCore(q, sigma, coreSteps)
 		roots := s.updateWeights(q)

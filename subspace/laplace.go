@@ -84,7 +84,6 @@ func (m *Laplace) InferWith(x Matrix, rounds int) Inference {
 	}
 	q.dropMissing()
 	for round := range rounds + 1 {
-		w.transposeWeights(q)
 		w.updateCovariances(q, sigma)
 		if round == 0 {
 			w.updateCovariances(q, sigma)

@@ -32,7 +32,7 @@ type posterior struct {
 
 func newPosterior(sides *[2]loading, variance float32) *posterior {
 	q := &posterior{
-		weight: simd.NewMatrix(sides[0].wide.Cols, sides[1].wide.Cols),
+		weight: withSpareRow(sides[0].wide.Cols, sides[1].wide.Cols),
 		core:   simd.NewMatrix(sides[0].wide.Rows, sides[1].wide.Rows),
 	}
 	for s, side := range sides {
@@ -41,6 +41,11 @@ func newPosterior(sides *[2]loading, variance float32) *posterior {
 		q.logDets[s] = float64(side.wide.Rows) * math.Log(float64(variance))
 	}
 	return q
+}
+
+// withSpareRow returns a matrix whose memory has room for one more row.
+func withSpareRow(rows, cols int) simd.Matrix {
+	return simd.AsMatrix(make([]float32, (rows+1)*cols), rows, cols)
 }
 
 func (q *posterior) observe(x, mean []float32) {
@@ -94,7 +99,7 @@ func newWorkspace(sides *[2]loading) *workspace {
 	r, m, c, n := sides[0].wide.Rows, sides[0].wide.Cols, sides[1].wide.Rows, sides[1].wide.Cols
 	w := &workspace{
 		sides:      sides,
-		transposed: simd.NewMatrix(n, m), full: simd.NewMatrix(m, n), variance: simd.NewMatrix(m, n),
+		transposed: withSpareRow(n, m), full: simd.NewMatrix(m, n), variance: simd.NewMatrix(m, n),
 		half: simd.NewMatrix(r, n), gradient: simd.NewMatrix(r, c), direction: simd.NewMatrix(r, c),
 		curve: simd.NewMatrix(r, c), small: simd.NewMatrix(r, c), ones: make([]float32, max(r, c)),
 	}
@@ -108,17 +113,6 @@ func newWorkspace(sides *[2]loading) *workspace {
 	return w
 }
 
-func (w *workspace) transposeWeights(q *posterior) { w.transposed.CopyFrom(q.weight.T()) }
-
-// facing returns the weights with side s along each row. Those for side 0 are as
-// transposeWeights last saw them.
-func (w *workspace) facing(q *posterior, s int) simd.Matrix {
-	if s == 0 {
-		return w.transposed
-	}
-	return q.weight
-}
-
 func (w *workspace) updateSpread(q *posterior, s int) {
 	side, scaled := w.sides[s].wide, w.scaled[s]
 	simd.Mul(scaled, q.covariances[s], side)
@@ -129,9 +123,15 @@ func (w *workspace) updateSpread(q *posterior, s int) {
 // load returns, for each row or column of side s, its weights summed with the
 // other side's spread.
 func (w *workspace) load(q *posterior, s int) []float32 {
-	other := w.spreads[1-s]
-	simd.Mul(w.loads[s], other.Slice(0, 1, 0, other.Cols), w.facing(q, s))
-	return w.loads[s].Data
+	spread, load := w.spreads[1-s].Row(0), w.loads[s].Data
+	if s == 1 {
+		simd.Mul(w.loads[s], simd.AsMatrix(spread, 1, len(spread)), q.weight)
+		return load
+	}
+	for i := range load {
+		load[i] = simd.Dot(spread, q.weight.Data[i*len(spread):])
+	}
+	return load
 }
 
 // updateCovariances sets T = cσ(Lᵀ diag(load) L + σ·tr(S)·I)⁻¹ and then S likewise
@@ -140,9 +140,7 @@ func (w *workspace) updateCovariances(q *posterior, sigma float32) {
 	for s, side := range w.sides {
 		w.updateSpread(q, 1-s)
 		load, covariance, other := w.load(q, s), q.covariances[s], q.covariances[1-s]
-		for p := range side.wide.Rows {
-			simd.Multiply(w.scaled[s].Row(p), side.wide.Row(p), load)
-		}
+		simd.MultiplyRows(w.scaled[s], side.wide.Data, load)
 		simd.Mul(covariance, w.scaled[s], side.tall)
 		logDet := dense.InvertRidged(covariance, sigma*dense.Trace(other))
 		q.logDets[s] = -logDet

@@ -42,3 +42,8 @@ func keepLeastAVX2(dst []float32, src []float32)
 
 //go:noescape
 func addRectifiedAVX2(above []float32, below []float32, a []float32, b []float32, weight float32)
+
+// multiplyRowsAVX2 takes at least one row, and whole vectors of columns.
+//
+//go:noescape
+func multiplyRowsAVX2(dst *float32, src *float32, factors *float32, dstRow int, rows int, cols int)

@@ -25,6 +25,8 @@ TEXT ·mulWideAVX2(SB), NOSPLIT, $0-81
 tile6:
 	CMPQ    R8, $0x06
 	JL      tile5
+	CMPQ    R8, $0x08
+	JE      tile4
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
@@ -66,7 +68,11 @@ start6:
 	MOVQ CX, R12
 	LEAQ (CX)(BX*2), R13
 	ADDQ BX, R13
-	LEAQ (R13)(BX*2), CX
+	ADDQ BX, CX
+	ADDQ BX, CX
+	ADDQ BX, CX
+	ADDQ BX, CX
+	ADDQ BX, CX
 	ADDQ BX, CX
 
 step6:
@@ -156,7 +162,10 @@ start5:
 	MOVQ CX, R12
 	LEAQ (CX)(BX*2), R13
 	ADDQ BX, R13
-	LEAQ (R13)(BX*2), CX
+	ADDQ BX, CX
+	ADDQ BX, CX
+	ADDQ BX, CX
+	ADDQ BX, CX
 	ADDQ BX, CX
 
 step5:
@@ -235,7 +244,9 @@ start4:
 	MOVQ CX, R12
 	LEAQ (CX)(BX*2), R13
 	ADDQ BX, R13
-	LEAQ (R13)(BX*2), CX
+	ADDQ BX, CX
+	ADDQ BX, CX
+	ADDQ BX, CX
 	ADDQ BX, CX
 
 step4:
@@ -303,7 +314,8 @@ start3:
 	MOVQ CX, R12
 	LEAQ (CX)(BX*2), R13
 	ADDQ BX, R13
-	LEAQ (R13)(BX*2), CX
+	ADDQ BX, CX
+	ADDQ BX, CX
 	ADDQ BX, CX
 
 step3:
@@ -360,7 +372,7 @@ start2:
 	MOVQ CX, R12
 	LEAQ (CX)(BX*2), R13
 	ADDQ BX, R13
-	LEAQ (R13)(BX*2), CX
+	ADDQ BX, CX
 	ADDQ BX, CX
 
 step2:
@@ -406,7 +418,6 @@ start1:
 	MOVQ CX, R12
 	LEAQ (CX)(BX*2), R13
 	ADDQ BX, R13
-	LEAQ (R13)(BX*2), CX
 	ADDQ BX, CX
 
 step1:
@@ -453,6 +464,8 @@ TEXT ·mulNarrowAVX2(SB), NOSPLIT, $0-81
 tile6:
 	CMPQ       R8, $0x06
 	JL         tile5
+	CMPQ       R8, $0x08
+	JE         tile4
 	VXORPS     Y1, Y1, Y1
 	VXORPS     Y2, Y2, Y2
 	VXORPS     Y3, Y3, Y3
@@ -482,7 +495,11 @@ start6:
 	MOVQ CX, R11
 	LEAQ (CX)(BX*2), R12
 	ADDQ BX, R12
-	LEAQ (R12)(BX*2), CX
+	ADDQ BX, CX
+	ADDQ BX, CX
+	ADDQ BX, CX
+	ADDQ BX, CX
+	ADDQ BX, CX
 	ADDQ BX, CX
 
 step6:
@@ -549,7 +566,10 @@ start5:
 	MOVQ CX, R11
 	LEAQ (CX)(BX*2), R12
 	ADDQ BX, R12
-	LEAQ (R12)(BX*2), CX
+	ADDQ BX, CX
+	ADDQ BX, CX
+	ADDQ BX, CX
+	ADDQ BX, CX
 	ADDQ BX, CX
 
 step5:
@@ -609,7 +629,9 @@ start4:
 	MOVQ CX, R11
 	LEAQ (CX)(BX*2), R12
 	ADDQ BX, R12
-	LEAQ (R12)(BX*2), CX
+	ADDQ BX, CX
+	ADDQ BX, CX
+	ADDQ BX, CX
 	ADDQ BX, CX
 
 step4:
@@ -662,7 +684,8 @@ start3:
 	MOVQ CX, R11
 	LEAQ (CX)(BX*2), R12
 	ADDQ BX, R12
-	LEAQ (R12)(BX*2), CX
+	ADDQ BX, CX
+	ADDQ BX, CX
 	ADDQ BX, CX
 
 step3:
@@ -708,7 +731,7 @@ start2:
 	MOVQ CX, R11
 	LEAQ (CX)(BX*2), R12
 	ADDQ BX, R12
-	LEAQ (R12)(BX*2), CX
+	ADDQ BX, CX
 	ADDQ BX, CX
 
 step2:
@@ -747,7 +770,6 @@ start1:
 	MOVQ CX, R11
 	LEAQ (CX)(BX*2), R12
 	ADDQ BX, R12
-	LEAQ (R12)(BX*2), CX
 	ADDQ BX, CX
 
 step1:
@@ -849,13 +871,12 @@ after1:
 	RET
 
 // func axpyAVX2(y []float32, a float32, x []float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, FMA3
 TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
 	MOVQ         x_base+32(FP), AX
 	MOVQ         y_base+0(FP), CX
 	MOVQ         y_len+8(FP), DX
-	MOVSS        a+24(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS a+24(FP), Y0
 
 by32:
 	CMPQ        DX, $0x20
@@ -999,12 +1020,10 @@ after8:
 	RET
 
 // func affineAVX2(dst []float32, src []float32, gain float32, bias float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, FMA3
 TEXT ·affineAVX2(SB), NOSPLIT, $0-56
-	MOVSS        gain+48(FP), X0
-	VBROADCASTSS X0, Y0
-	MOVSS        bias+52(FP), X1
-	VBROADCASTSS X1, Y1
+	VBROADCASTSS gain+48(FP), Y0
+	VBROADCASTSS bias+52(FP), Y1
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -1025,10 +1044,9 @@ after8:
 	RET
 
 // func rootsAVX2(dst []float32, src []float32, offset float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX
 TEXT ·rootsAVX2(SB), NOSPLIT, $0-52
-	MOVSS        offset+48(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS offset+48(FP), Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -1049,10 +1067,9 @@ after8:
 	RET
 
 // func inverseRootsAVX2(dst []float32, src []float32, one float32)
-// Requires: AVX, AVX2, SSE
+// Requires: AVX
 TEXT ·inverseRootsAVX2(SB), NOSPLIT, $0-52
-	MOVSS        one+48(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS one+48(FP), Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	MOVQ         dst_len+8(FP), DX
@@ -1095,10 +1112,9 @@ after8:
 	RET
 
 // func addRectifiedAVX2(above []float32, below []float32, a []float32, b []float32, weight float32)
-// Requires: AVX, AVX2, FMA3, SSE
+// Requires: AVX, FMA3
 TEXT ·addRectifiedAVX2(SB), NOSPLIT, $0-100
-	MOVSS        weight+96(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS weight+96(FP), Y0
 	MOVQ         above_base+0(FP), AX
 	MOVQ         below_base+24(FP), CX
 	MOVQ         a_base+48(FP), DX
@@ -1125,5 +1141,34 @@ by8:
 	JMP         by8
 
 after8:
+	VZEROUPPER
+	RET
+
+// func multiplyRowsAVX2(dst *float32, src *float32, factors *float32, dstRow int, rows int, cols int)
+// Requires: AVX
+TEXT ·multiplyRowsAVX2(SB), NOSPLIT, $0-48
+	MOVQ dst+0(FP), AX
+	MOVQ src+8(FP), CX
+	MOVQ factors+16(FP), DX
+	MOVQ dstRow+24(FP), BX
+	SHLQ $0x02, BX
+	MOVQ rows+32(FP), SI
+	MOVQ cols+40(FP), DI
+	SHLQ $0x02, DI
+
+row:
+	XORQ R8, R8
+
+vector:
+	VMOVUPS (CX)(R8*1), Y0
+	VMULPS  (DX)(R8*1), Y0, Y0
+	VMOVUPS Y0, (AX)(R8*1)
+	ADDQ    $0x20, R8
+	CMPQ    R8, DI
+	JL      vector
+	ADDQ    DI, CX
+	ADDQ    BX, AX
+	DECQ    SI
+	JNZ     row
 	VZEROUPPER
 	RET

@@ -23,6 +23,19 @@ func AddProducts(dst, a, b []float32) {
 	}
 }
 
+// MultiplyRows sets entry (i, j) of dst to src[i*dst.Cols+j]·factors[j].
+func MultiplyRows(dst Matrix, src, factors []float32) {
+	src, factors = src[:dst.Rows*dst.Cols], factors[:dst.Cols]
+	if useAVX2 && len(src) > 0 && dst.Cols%8 == 0 {
+		_ = dst.Row(dst.Rows - 1)
+		multiplyRowsAVX2(&dst.Data[0], &src[0], &factors[0], dst.RowStep, dst.Rows, dst.Cols)
+		return
+	}
+	for i := range dst.Rows {
+		Multiply(dst.Row(i), src[i*dst.Cols:], factors)
+	}
+}
+
 // Affine sets dst[i] = gain·src[i] + bias.
 func Affine(dst, src []float32, gain, bias float32) {
 	src = src[:len(dst)]

@@ -95,6 +95,15 @@ func TestPointwiseKernelsAgreeWithTheirDefinitions(t *testing.T) {
 		root := func(v float32) float32 { return float32(math.Sqrt(float64(v))) }
 		check("AddProducts", func(d []float32) { AddProducts(d, a, b) }, func(a, b float32) float32 { return b + a*b })
 		check("Affine", func(d []float32) { Affine(d, a, 2, 3) }, func(a, _ float32) float32 { return 2*a + 3 })
+		for _, cols := range []int{7, 8} {
+			scaled := NewMatrix(3, 9).Slice(0, 3, 0, cols)
+			MultiplyRows(scaled, a, b)
+			for i := range 3 * cols {
+				if got := scaled.At(i/cols, i%cols); got != a[i]*b[i%cols] {
+					t.Errorf("MultiplyRows[%d] of %d columns = %v", i, cols, got)
+				}
+			}
+		}
 		check("Roots", func(d []float32) { Roots(d, a, 2) }, func(a, _ float32) float32 { return root(a + 2) })
 		check("InverseRoots", func(d []float32) { InverseRoots(d, a) }, func(a, _ float32) float32 { return 1 / root(a) })
 		check("KeepLeast", func(d []float32) { KeepLeast(d, a) }, func(a, b float32) float32 { return min(a, b) })

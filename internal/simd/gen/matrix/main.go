@@ -20,6 +20,7 @@ func main() {
 	axpy()
 	transpose()
 	pointwise()
+	multiplyRows()
 	Generate()
 }
 
@@ -72,6 +73,11 @@ func panel(name, what string, wide bool) {
 		Label(label("tile"))
 		CMPQ(rows, Imm(uint64(height)))
 		JL(LabelRef(fmt.Sprint("tile", height-1)))
+		if height == tileRows {
+			// Two rows alone would wait on their own sums, so 8 go as 4 and 4.
+			CMPQ(rows, Imm(8))
+			JE(LabelRef("tile4"))
+		}
 		sums := make([]reg.VecVirtual, height*vectors)
 		for i := range sums {
 			sums[i] = YMM()
@@ -96,8 +102,9 @@ func panel(name, what string, wide bool) {
 		MOVQ(a, upper)
 		LEAQ(Mem{Base: a, Index: aRow, Scale: 2}, lower)
 		ADDQ(aRow, lower)
-		LEAQ(Mem{Base: lower, Index: aRow, Scale: 2}, a)
-		ADDQ(aRow, a)
+		for range height {
+			ADDQ(aRow, a)
+		}
 		Label(label("step"))
 		right := []reg.VecVirtual{YMM(), YMM()}[:vectors]
 		for v := range right {
@@ -195,8 +202,7 @@ func axpy() {
 	Pragma("noescape")
 	x, y := Load(Param("x").Base(), GP64()), Load(Param("y").Base(), GP64())
 	n := Load(Param("y").Len(), GP64())
-	a := YMM()
-	VBROADCASTSS(Load(Param("a"), XMM()), a)
+	a := spread("a")
 	for _, vectors := range []int{4, 1} {
 		sweep(n, 8*vectors, []reg.Register{x, y}, func() {
 			for i := range vectors {

@@ -21,9 +21,14 @@ func eachVector(slices []string, body func(at []Mem)) {
 	RET()
 }
 
+// spread broadcasts from memory, as Load's MOVSS would stall among YMM instructions.
 func spread(name string) reg.VecVirtual {
+	parameter, err := Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
 	v := YMM()
-	VBROADCASTSS(Load(Param(name), XMM()), v)
+	VBROADCASTSS(parameter.Addr, v)
 	return v
 }
 
@@ -85,6 +90,29 @@ func pointwise() {
 			VMOVUPS(other, at[i])
 		}
 	})
+}
+
+func multiplyRows() {
+	TEXT("multiplyRowsAVX2", NOSPLIT, "func(dst, src, factors *float32, dstRow, rows, cols int)")
+	Doc("multiplyRowsAVX2 takes at least one row, and whole vectors of columns.")
+	Pragma("noescape")
+	dst, src, factors := argument("dst"), argument("src"), argument("factors")
+	dstRow, rows, width, at := bytesOf("dstRow"), argument("rows"), bytesOf("cols"), GP64()
+	Label("row")
+	XORQ(at, at)
+	Label("vector")
+	v := loaded(Mem{Base: src, Index: at, Scale: 1})
+	VMULPS(Mem{Base: factors, Index: at, Scale: 1}, v, v)
+	VMOVUPS(v, Mem{Base: dst, Index: at, Scale: 1})
+	ADDQ(Imm(32), at)
+	CMPQ(at, width)
+	JL(LabelRef("vector"))
+	ADDQ(width, src)
+	ADDQ(dstRow, dst)
+	DECQ(rows)
+	JNZ(LabelRef("row"))
+	VZEROUPPER()
+	RET()
 }
 
 func transpose() {
