@@ -158,12 +158,39 @@ func DateStamp(rng *rand.Rand, m *raster.Image) *raster.Image {
 	size := float64(m.Y.W) * between(rng, 0.025, 0.06)
 	c, n := newCanvas(rng, m.Y.W, m.Y.H, color.Transparent, size), 10+rng.IntN(3)
 	c.write(m.Y.W-int(11*size), m.Y.H-int(size), color.White, fmt.Sprintf("20%d/%d/%d %d:20", n, n, n, n))
-	ink := [][3]float64{{165, 35, 192}, {255, 128, 128}, {226, 1, 149}}[rng.IntN(3)]
+	c.printOn(m, [][3]float64{{165, 35, 192}, {255, 128, 128}, {226, 1, 149}}[rng.IntN(3)], 1)
+	return m
+}
+
+// printOn inks m wherever something has been drawn on the canvas.
+func (c canvas) printOn(m *raster.Image, ink [3]float64, opacity float64) {
 	for channel, plane := range m.Planes() {
 		for i, v := range plane.Pix {
-			plane.Pix[i] = toLevel(float64(v) + float64(c.Pix[4*i+3])/255*(ink[channel]-float64(v)))
+			plane.Pix[i] = toLevel(float64(v) + opacity*float64(c.Pix[4*i+3])/255*(ink[channel]-float64(v)))
 		}
 	}
+}
+
+// Caption writes the same words or a logo a few times over m, as labels, memes and
+// watermarks do, and returns m.
+func Caption(rng *rand.Rand, m *raster.Image) *raster.Image {
+	w, h, size := m.Y.W, m.Y.H, between(rng, 11, 44)
+	letters := newCanvas(rng, w, h, color.Transparent, size)
+	shadow := canvas{image.NewRGBA(letters.Rect), rng, letters.face}
+	text, logo, withLogo := letters.phrase(1+rng.IntN(3)), letters.symbol(int(size*0.7)), rng.IntN(3) == 0
+	for range 2 + rng.IntN(3) {
+		x, y := rng.IntN(w*2/3), int(size)+rng.IntN(h)
+		for _, d := range []image.Point{{-1, -1}, {2, -1}, {-1, 2}, {2, 2}} {
+			shadow.write(x+d.X, y+d.Y, color.White, text)
+		}
+		if letters.write(x, y, color.White, text); withLogo {
+			logo(x-int(size), y-int(size/3))
+		}
+	}
+	if rng.IntN(3) == 0 {
+		shadow.printOn(m, [3]float64{0, 128, 128}, 1)
+	}
+	letters.printOn(m, [][3]float64{{255, 128, 128}, {76, 85, 255}, {226, 1, 149}, {10, 128, 128}}[rng.IntN(4)], min(between(rng, 0.4, 2), 1))
 	return m
 }
 

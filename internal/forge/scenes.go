@@ -29,6 +29,7 @@ var Decoys = []Decoy{
 	{"specks", Specks, true},
 	{"receipt", Receipt, true},
 	{"date stamp", func(rng *rand.Rand, w, h int) *raster.Image { return DateStamp(rng, Landscape(rng, w, h)) }, true},
+	{"caption", func(rng *rand.Rand, w, h int) *raster.Image { return Caption(rng, Landscape(rng, w, h)) }, false},
 	{"sign", Sign, false},
 	{"text", Page, false},
 	{"table", Table, false},

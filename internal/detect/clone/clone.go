@@ -14,7 +14,7 @@ import (
 // Scale holds the log odds of Model.Odds at which a finding is faint, weak and strong.
 // They are set by how many untouched pictures reach them under cross-validation, which
 // the training command prints.
-var Scale = detect.Scale{Faint: -1.5, Weak: 0, Strong: 2.3}
+var Scale = detect.Scale{Faint: -1, Weak: 0.4, Strong: 2.5}
 
 // Detector finds areas that were copied within an image.
 type Detector struct {
@@ -90,9 +90,9 @@ func (s *scene) handicap(p *pair) float64 {
 	const trainedMegapixels = 0.5
 	chances := math.Log(max(s.megapixels()/trainedMegapixels, 1))
 	if p.whole {
-		return chances / 4
+		return 0.4 * chances
 	}
-	return chances / 2
+	return 0.8 * chances
 }
 
 func surestFirst(a, b link) int { return cmp.Compare(b.odds, a.odds) }

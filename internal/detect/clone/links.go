@@ -15,7 +15,7 @@ const (
 	directed = 1.0
 	// company is added to the log odds of the other candidates in an image that has a
 	// sure copy: who clones once, clones again. It never changes a verdict.
-	company = 2.0
+	company = 1.0
 )
 
 // link is a candidate that is taken for a copy.

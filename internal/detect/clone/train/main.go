@@ -1,8 +1,6 @@
-// Command train rebuilds the clone detector's model from a manifest of labelled photos:
+// Command train rebuilds the clone detector's model from a manifest of labelled photos.
+// Its script, rebuild.sh, gives the arguments.
 //
-//	go run ./internal/detect/clone/train -out internal/detect/clone/model.json DATA/photos/manifest.csv PHOTO...
-//
-// It learns from the manifest's copies, from copies that it makes in the untouched photos,
 // and from generated decoys. Every second photo of a set whose name starts with "untouched"
 // is left out of training. It prints how models do on scenes that they have not seen.
 package main
@@ -29,7 +27,7 @@ type collection struct {
 
 func main() {
 	out := flag.String("out", "model.json", "the file to write the model to")
-	variants := flag.Int("variants", 8, "how many pictures to make from each untouched photo")
+	variants := flag.Int("variants", 6, "how many pictures to make from each untouched photo")
 	cache := flag.String("cache", "", "a file that keeps the collected candidates for the next run")
 	retouched := flag.String("retouched", "", "a scene that is labelled untouched but holds a copy: it is not trained on")
 	flag.Parse()
@@ -63,9 +61,6 @@ func run(ctx context.Context, manifestPath string, further []string, out, cache,
 	}
 	models := foldModels(data)
 	reportExamples(os.Stdout, data, models)
-	if os.Getenv("QUICK") != "" {
-		return nil
-	}
 	return reportDetector(ctx, os.Stdout, rows, models)
 }
 

@@ -181,5 +181,8 @@ func variantPicture(row manifest.Row, photo *raster.Image, n, repeats int) made 
 	if chance(rng, 0.04) {
 		forge.DateStamp(rng, m)
 	}
+	if chance(rng, 0.1) {
+		forge.Caption(rng, m)
+	}
 	return spoil(rng, m, n%2 == 0 || repeats < fewRepeats)
 }
