@@ -16,7 +16,7 @@ func conclude(subject *detect.Subject, detectors []string, evidence []detect.Evi
 		Width: size.X, Height: size.Y, Version: Version, Verdict: NoEvidence,
 		Findings: []Finding{}, Detectors: detectors, Unexamined: gaps(subject, detectors, evidence),
 	}
-	places := fuse(detectors, evidence, ignoredRegion(subject))
+	places := fuse(detectors, evidence, subject)
 	if len(places) > 0 {
 		result.Score, result.Verdict = rounded(places[0].Score), verdictFor(places[0].Score)
 	}
@@ -54,6 +54,9 @@ func (p place) finding() Finding {
 		Detector: p.detector, Also: p.also, Score: rounded(p.Score), Box: boxOf(p.Target.Box),
 		Undirected: p.Undirected, Transform: (*[6]float64)(p.Transform), Summary: p.Summary,
 	}
+	if p.Undirected {
+		finding.Summary += " Either of the two may be the original."
+	}
 	if !p.Source.Box.Empty() {
 		finding.Source = new(boxOf(p.Source.Box))
 	}
@@ -62,7 +65,7 @@ func (p place) finding() Finding {
 
 func gaps(subject *detect.Subject, detectors []string, evidence []detect.Evidence) []Gap {
 	var all []Gap
-	if ignored := ignoredRegion(subject).Area(); ignored > 0 {
+	if ignored := (raster.Region{Mask: subject.Ignore}).Area(); ignored > 0 {
 		share := float64(ignored) / float64(len(subject.Ignore.Pix))
 		summary := fmt.Sprintf("%.3g %% of the image was left out on request.", math.Ceil(1000*share)/10)
 		all = append(all, Gap{Reason: "ignored", Share: math.Round(1000*share) / 1000, Summary: summary})

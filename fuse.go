@@ -2,6 +2,7 @@ package pentimento
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/pentimento/pentimento/internal/detect"
@@ -18,42 +19,56 @@ const (
 	backing = 0.65
 )
 
-// place is what all detectors say about one area. Its Finding is the strongest one's.
-type place struct {
+// sighting is one detector's finding.
+type sighting struct {
 	detect.Finding
 	detector string
-	also     []string
+}
+
+// place is what all detectors say about one area, in the words of one of them.
+type place struct {
+	sighting
+	also []string
 }
 
 // fuse joins the findings of different detectors that mark the same area, and
 // returns the places with the strongest first.
-func fuse(detectors []string, evidence []detect.Evidence, ignored raster.Region) []place {
-	var single, places []place
+func fuse(detectors []string, evidence []detect.Evidence, subject *detect.Subject) []place {
+	var sightings []sighting
 	for i, e := range evidence {
 		for _, finding := range e.Findings {
-			if !ignored.Box.Empty() {
-				finding.Target, finding.Source = finding.Target.Without(ignored), finding.Source.Without(ignored)
-			}
-			if finding.Score >= detect.Faint && !finding.Target.Box.Empty() {
-				single = append(single, place{Finding: finding, detector: detectors[i]})
-			}
+			sightings = append(sightings, sighting{finding, detectors[i]})
 		}
 	}
-	strongestFirst := func(a, b place) int { return cmp.Compare(b.Score, a.Score) }
-	slices.SortStableFunc(single, strongestFirst)
-	for _, next := range single {
-		if i := slices.IndexFunc(places, next.coincides); i >= 0 {
-			places[i].absorb(next)
-		} else {
-			places = append(places, next)
-		}
+	for i, r := range sightings {
+		r = r.directedBy(sightings)
+		r.Target, r.Source = subject.Allowed(r.Target), subject.Allowed(r.Source)
+		sightings[i] = r
 	}
-	slices.SortStableFunc(places, strongestFirst)
+	sightings = slices.DeleteFunc(sightings, func(r sighting) bool { return r.Score < detect.Faint || r.Target.Box.Empty() })
+	// The largest area of each grade comes first, so that a hole gathers the pieces that it was filled with.
+	slices.SortStableFunc(sightings, func(a, b sighting) int {
+		return cmp.Or(cmp.Compare(grade(b.Score), grade(a.Score)), b.Target.Area()-a.Target.Area())
+	})
+	var groups [][]sighting
+	for _, r := range sightings {
+		i := slices.IndexFunc(groups, func(group []sighting) bool { return group[0].detector != r.detector && meet(group[0].Target, r.Target) })
+		if i < 0 {
+			i, groups = len(groups), append(groups, nil)
+		}
+		groups[i] = append(groups[i], r)
+	}
+	places := make([]place, len(groups))
+	for i, group := range groups {
+		places[i] = join(group)
+	}
+	slices.SortStableFunc(places, func(a, b place) int { return cmp.Compare(b.Score, a.Score) })
 	return places
 }
 
-func (p place) coincides(other place) bool {
-	return p.detector != other.detector && meet(p.Target, other.Target)
+// grade counts the verdicts above no-evidence that a score reaches.
+func grade(score float64) int {
+	return slices.Index([]Verdict{NoEvidence, Suspicious, Tampered}, verdictFor(score))
 }
 
 func meet(a, b raster.Region) bool {
@@ -61,15 +76,48 @@ func meet(a, b raster.Region) bool {
 	return shared > 0 && float64(shared) >= samePlace*float64(min(a.Area(), b.Area()))
 }
 
-func (p *place) absorb(weaker place) {
-	if !slices.Contains(p.also, weaker.detector) {
-		p.also = append(p.also, weaker.detector)
-		p.Score += (1 - p.Score) * backing * weaker.Score
+// directedBy settles which end of a copy is the altered one, where other detectors mark just one of them.
+func (r sighting) directedBy(others []sighting) sighting {
+	if r.Reverse == nil {
+		return r
 	}
-	if weaker.Score >= detect.Strong {
-		p.Target = p.Target.Union(weaker.Target)
+	marked := func(end raster.Region) bool {
+		return slices.ContainsFunc(others, func(other sighting) bool {
+			return other.detector != r.detector && other.Score >= detect.Weak && meet(other.Target, end)
+		})
 	}
-	if p.Source.Box.Empty() {
-		p.Source, p.Transform = weaker.Source, weaker.Transform
+	switch target, source := marked(r.Target), marked(r.Source); {
+	case target == source:
+		return r
+	case source:
+		r.Finding = *r.Reverse
 	}
+	r.Undirected = false
+	return r
+}
+
+// join makes one place of sightings, of which the first is the largest of the highest grade.
+func join(group []sighting) place {
+	p, best := place{sighting: group[0]}, map[string]float64{}
+	for _, r := range group {
+		best[r.detector] = max(best[r.detector], r.Score)
+		// A copy that accounts for most of the area has the exact outline, and the plainest words.
+		if p.Transform == nil && r.Transform != nil && r.Score >= detect.Weak && 2*r.Target.Overlap(p.Target) >= p.Target.Area() {
+			p.sighting = r
+		}
+	}
+	for _, r := range group {
+		if r.detector != p.detector && !slices.Contains(p.also, r.detector) {
+			p.also = append(p.also, r.detector)
+		}
+		if p.Transform == nil && r.Score >= detect.Strong {
+			p.Target, p.Source = p.Target.Union(r.Target), p.Source.Union(r.Source)
+		}
+	}
+	scores := slices.Sorted(maps.Values(best))
+	p.Score = scores[len(scores)-1]
+	for _, score := range scores[:len(scores)-1] {
+		p.Score += (1 - p.Score) * backing * score
+	}
+	return p
 }

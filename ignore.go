@@ -5,7 +5,6 @@ import (
 	"image"
 	"math"
 
-	"github.com/pentimento/pentimento/internal/detect"
 	"github.com/pentimento/pentimento/internal/imagefile"
 	"github.com/pentimento/pentimento/internal/raster"
 )
@@ -21,9 +20,4 @@ func fitMask(mask image.Image, w, h int) (raster.Bytes, error) {
 		return raster.Bytes{}, fmt.Errorf("the mask to ignore is %d × %d px, and has another shape than the image, which is %d × %d px", marks.W, marks.H, w, h)
 	}
 	return marks.Stretched(w, h), nil
-}
-
-// ignoredRegion returns the pixels that the subject leaves out.
-func ignoredRegion(subject *detect.Subject) raster.Region {
-	return raster.Region{Box: subject.Ignore.Bounds(), Mask: subject.Ignore}
 }

@@ -58,7 +58,7 @@ func (b Box) Rect() image.Rectangle { return image.Rect(b[0], b[1], b[0]+b[2], b
 
 // Finding is one place that looks altered.
 type Finding struct {
-	// Detector names the detector with the strongest evidence for this place.
+	// Detector names the detector whose evidence Summary gives.
 	Detector string `json:"detector"`
 	// Also names other detectors that mark the same place.
 	Also  []string `json:"also,omitempty"`

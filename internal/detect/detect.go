@@ -87,6 +87,9 @@ type Finding struct {
 	Undirected bool
 	// Transform takes a point of Source to Target, where one map does so.
 	Transform *raster.Affine
+	// Reverse is the same finding with the two ends exchanged, for another
+	// detector's evidence to choose. It is nil where that makes no sense.
+	Reverse *Finding
 }
 
 // Reason is why something could not be examined.

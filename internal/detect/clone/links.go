@@ -112,12 +112,18 @@ func findings(links []link) (all []detect.Finding) {
 }
 
 func (l link) finding() detect.Finding {
-	transform, change := l.Transform, l.pair.fit
+	likelier, other := l.oneWay(l.a, l.b, l.pair.fit), l.oneWay(l.b, l.a, l.pair.inverse())
 	if l.direction < 0 {
-		l.a, l.b, transform, change = l.b, l.a, transform.Inverse(), change.inverse()
+		likelier, other = other, likelier
 	}
-	f := detect.Finding{Score: Scale.Score(l.odds), Source: l.a, Target: l.b, Transform: &transform, Undirected: math.Abs(l.direction) < directed}
-	level := float64(l.scene.Image.Y.Row(centreOf(l.a.Box).pixel().Y)[centreOf(l.a.Box).pixel().X])
+	likelier.Undirected, likelier.Reverse = math.Abs(l.direction) < directed, &other
+	return likelier
+}
+
+func (l link) oneWay(source, target raster.Region, change fit) detect.Finding {
+	f := detect.Finding{Score: Scale.Score(l.odds), Source: source, Target: target, Transform: &change.transform}
+	middle := centreOf(source.Box).pixel()
+	level := float64(l.scene.Image.Y.Row(middle.Y)[middle.X])
 	f.Summary = summarise(f, change.gain*level+change.offset-level)
 	return f
 }

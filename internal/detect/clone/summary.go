@@ -22,9 +22,6 @@ func summarise(f detect.Finding, brighter float64) string {
 		last := len(changes) - 1
 		sentence += ", " + strings.TrimPrefix(strings.Join(changes[:last], ", ")+" and ", " and ") + changes[last]
 	}
-	if f.Undirected {
-		return sentence + ". Either of the two may be the original."
-	}
 	return sentence + "."
 }
 

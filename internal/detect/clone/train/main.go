@@ -1,6 +1,7 @@
 // Command train rebuilds the clone detector's model from a manifest of labelled photos.
 // Its script, rebuild.sh, gives the arguments.
 //
+// It learns from the manifest's copies, from copies that it makes in the untouched photos,
 // and from generated decoys. Every second photo of a set whose name starts with "untouched"
 // is left out of training. It prints how models do on scenes that they have not seen.
 package main
