@@ -21,6 +21,9 @@ const (
 	// reach 0.2, or 0.65 if they may be turned; many views of one kind of object
 	// 0.65, or 0.72; a rigid part on cluttered ground 0.9, and on plain ground 0.98.
 	alignedFit, posedFit, closeFit, exactFit = 0.55, 0.8, 0.85, 0.96
+	// Below steadyFit, alignment follows noise and makes good images differ, so
+	// pictures stay where they are.
+	steadyFit = 0.75
 	// alignedLevels is for pictures that share their shading more than their edges.
 	// Faces reach 0.69, unrelated photos 0.1.
 	alignedLevels = 0.45

@@ -168,6 +168,19 @@ func TestAQuarterOfOutliersAreFoundAndRepaired(t *testing.T) {
 	}
 }
 
+func TestImagesWithoutEdgesAreNotMoved(t *testing.T) {
+	rng, images := rand.New(rand.NewPCG(4, 4)), make([]image.Image, 40)
+	for i := range images {
+		m := image.NewGray(image.Rect(0, 0, 24, 24))
+		for k := range m.Pix {
+			m.Pix[k] = uint8(5*(k%24) + 3*(k/24) + rng.IntN(16))
+		}
+		images[i] = m
+	}
+	_, results := find(t, images, Options{})
+	expect(t, results)
+}
+
 func TestThePapersMethodAlone(t *testing.T) {
 	images := photos(0, 20, 0)
 	speckled(images[0].(*image.RGBA), 0)

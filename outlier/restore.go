@@ -88,7 +88,7 @@ func (r *restorer) planes(p *picture) (planes [3]raster.Floats) {
 
 // locate returns the map from the models' pixels to those of a plane of luminance.
 func (r *restorer) locate(y raster.Floats) raster.Affine {
-	return r.camera.template.locate(newOutline(y)).scaled(2)
+	return r.camera.pose(newOutline(y), 2)
 }
 
 // repair returns nil if too little or too much of the picture is damaged.

@@ -136,11 +136,6 @@ type match struct {
 	correlation float64
 }
 
-// scaled returns the pose between planes that have step pixels to each fine one.
-func (m match) scaled(step float64) raster.Affine {
-	return raster.Scale(1/step, 1/step).Then(m.pose).Then(raster.Scale(step, step))
-}
-
 // locate returns the map from the template's fine pixels to those of o.
 func (t *template) locate(o outline) match {
 	values := make([]float32, len(t.levels[0].pattern))

@@ -174,7 +174,16 @@ func (c *camera) view(p *picture) *view {
 
 // locate returns the map from the pixels of a view to those of y.
 func (c *camera) locate(y, half raster.Floats) raster.Affine {
-	return snapped(c.template.locate(c.outline(y, half)).scaled(float64(c.Geometry.Cell/2)), y.W, y.H)
+	return snapped(c.pose(c.outline(y, half), float64(c.Geometry.Cell/2)), y.W, y.H)
+}
+
+// pose returns the map from the template to a picture, at step pixels to each fine
+// one of its outline.
+func (c *camera) pose(o outline, step float64) raster.Affine {
+	if c.Fit < steadyFit {
+		return raster.Shift(0, 0)
+	}
+	return raster.Scale(1/step, 1/step).Then(c.template.locate(o).pose).Then(raster.Scale(step, step))
 }
 
 // calmBorder gives the outermost pixels the mean of the three outermost. Filters and

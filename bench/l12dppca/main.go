@@ -30,8 +30,8 @@ func main() {
 		check(os.MkdirAll(out, 0o755))
 		digits(ctx, data, out)
 		sets := []*set{yale(data), orl(data), eth80(data)}
-		compareMethods(ctx, sets, out)
 		repair(ctx, sets[1])
+		compareMethods(ctx, sets, out)
 	default:
 		log.Fatal("usage: l12dppca DATA OUT, or l12dppca -speed DATA")
 	}

@@ -25,7 +25,10 @@ var ranks = []int{2, 4, 8, 14}
 
 // fitAtRank gives L1-2DPCA about as many features as the two-sided methods, as the paper does.
 func fitAtRank(ctx context.Context, method subspace.Method, samples []subspace.Matrix, rank int) subspace.Model {
-	opts := subspace.Options{Rows: rank, Cols: rank}
+	opts := subspace.Options{Rows: rank, Cols: rank, MaxIterations: 25}
+	if method == subspace.L1PPCA {
+		opts.MaxIterations = 8 // Its iterations cost far more.
+	}
 	if method == subspace.L12DPCA {
 		opts.Cols = max(1, int(math.Round(float64(rank*rank)/float64(samples[0].Rows))))
 	}

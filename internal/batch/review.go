@@ -10,11 +10,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/pentimento/pentimento"
 	"github.com/pentimento/pentimento/internal/atomicfile"
 	"github.com/pentimento/pentimento/internal/parallel"
 	"github.com/pentimento/pentimento/internal/report"
-	"github.com/pentimento/pentimento/internal/report/casefile"
 	"github.com/pentimento/pentimento/internal/report/view"
 	"github.com/pentimento/pentimento/outlier"
 )
@@ -124,8 +122,8 @@ func (r *Review) WriteText(w io.Writer, all bool) error {
 	return nil
 }
 
-// WriteFolder writes the results, the plot, the contact sheet and the report.
-func (r *Review) WriteFolder(ctx context.Context, folder string, model *outlier.Model, budget *Budget, settings ...pentimento.Fact) error {
+// WriteFolder writes the results, the plot and the contact sheet.
+func (r *Review) WriteFolder(ctx context.Context, folder string, model *outlier.Model, budget *Budget) error {
 	ranking := r.ranking()
 	scores := make([]float64, len(ranking))
 	for rank, i := range ranking {
@@ -143,31 +141,7 @@ func (r *Review) WriteFolder(ctx context.Context, folder string, model *outlier.
 			return report.WriteScorePlot(w, scores, model.Threshold())
 		}),
 		atomicfile.WriteBytes(filepath.Join(folder, ContactSheetName), view.JPEG(report.ContactSheet(title, tiles), 90)),
-		atomicfile.Write(filepath.Join(folder, ReportName), func(w io.Writer) error {
-			return r.caseFile(casefile.SurveyOf(model, settings...), budget).Write(ctx, w)
-		}),
 	)
-}
-
-func (r *Review) caseFile(survey casefile.Survey, budget *Budget) casefile.Collection {
-	return casefile.Collection{
-		Survey: survey, Reserve: budget.Reserve,
-		Records: func(yield func(report.OutlierRecord, error) bool) {
-			for _, record := range r.records {
-				if !yield(record, nil) {
-					return
-				}
-			}
-		},
-		Open: func(ctx context.Context, record report.OutlierRecord) (content, heat []byte, err error) {
-			at := slices.IndexFunc(r.pictured, func(i int) bool { return r.records[i].Path == record.Path })
-			if at < 0 {
-				return nil, nil, errors.New("its map was not kept")
-			}
-			content, err = r.sources[r.pictured[at]].Read(ctx)
-			return content, report.MaskPNG(record.Map), err
-		},
-	}
 }
 
 // writeTable puts the files that could not be read last.

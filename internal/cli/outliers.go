@@ -102,7 +102,7 @@ func (o *outliersCommand) run(command *cobra.Command, paths []string) error {
 		err = review.WriteText(stdout, o.verbose)
 	}
 	if err == nil && o.out != "" {
-		err = errors.Join(review.WriteFolder(ctx, o.out, model, run.budget, o.settings()...), review.WriteReport(ctx, o.out, o.survey(model), run.budget))
+		err = errors.Join(review.WriteFolder(ctx, o.out, model, run.budget), review.WriteReport(ctx, o.out, o.survey(model), run.budget))
 	}
 	if err = run.finish(ctx, reader, err); err != nil {
 		return err
@@ -143,16 +143,6 @@ func (o *outliersCommand) survey(model *outlier.Model) casefile.Survey {
 		given = append(given, pentimento.Fact{Name: "References", Value: path})
 	}
 	return casefile.SurveyOf(model, given...)
-}
-
-func (o *outliersCommand) settings() (facts []pentimento.Fact) {
-	for _, reference := range o.references {
-		facts = append(facts, pentimento.Fact{Name: "Reference", Value: reference})
-	}
-	if o.model != "" {
-		facts = append(facts, pentimento.Fact{Name: "Model", Value: o.model})
-	}
-	return facts
 }
 
 func loadOutlierModel(path string) (*outlier.Model, error) {
