@@ -35,7 +35,7 @@ func newEmbedCommand() *cobra.Command {
 		Long: `Write low-rank features of aligned images, as CSV or for NumPy.
 
 Images are taken as grey pictures of 64 × 64. The distance between two rows is that
-between the images' reconstructions, which occlusions hardly change. Rows from two
+between the images' reconstructions, which small occlusions hardly change. Rows from two
 runs can be compared only if both had the same --reference.
 
 NAME.npy holds a matrix, and NAME.paths.csv beside it says which image each row is.`,
