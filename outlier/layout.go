@@ -35,7 +35,6 @@ const (
 type geometry struct{ Cols, Rows, Cell int }
 
 func (g geometry) size() image.Point { return image.Pt(g.Cols*g.Cell, g.Rows*g.Cell) }
-func (g geometry) cells() int        { return g.Cols * g.Rows }
 
 // chooseGeometry takes the working size of the picture with the median shape and area.
 func chooseGeometry(pictures []*picture) geometry {

@@ -45,6 +45,12 @@ func newPicture(m image.Image) (*picture, error) {
 	}
 	planes := planesOf(m)
 	p := &picture{size: m.Bounds().Size(), y: planes.Y, cb: planes.Cb, cr: planes.Cr, noise: noiseLevel(planes.Y)}
+	if min(p.size.X, p.size.Y) >= 3 && 2*p.size.X <= workingSize(p.size).X {
+		// Enlarging spreads the outermost pixels further than a view calms them.
+		y := raster.ToFloats(p.y)
+		calmBorder(y)
+		p.y = raster.ToBytes(y)
+	}
 	if p = p.resized(workingSize(p.size)); p.y.W == planes.Y.W && p.y.H == planes.Y.H {
 		p.y.Pix = slices.Clone(p.y.Pix) // The caller may use its image again.
 	}

@@ -49,7 +49,7 @@ func savePlots(path string, panels [][]*plot.Plot) {
 	tiles := plotdraw.Tiles{Rows: len(panels), Cols: len(panels[0]), PadX: gap, PadY: gap, PadRight: gap}
 	svg := vgsvg.New(width*vg.Length(tiles.Cols), height*vg.Length(tiles.Rows))
 	svg.SetColor(image.White)
-	svg.Fill(plotdraw.New(svg).Rectangle.Path())
+	svg.Fill(plotdraw.New(svg).Path())
 	for i, line := range plot.Align(panels, tiles, plotdraw.New(svg)) {
 		for j, canvas := range line {
 			panels[i][j].Draw(canvas)
