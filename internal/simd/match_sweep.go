@@ -1,7 +1,7 @@
 package simd
 
 const (
-	// A sweep tries the offsets from −SweepReach to SweepReach − 1 along both axes.
+	// SweepReach bounds a sweep: it tries the offsets from −16 to 15 along both axes.
 	SweepReach = 16
 	// SweepGap is the least that the best of them may be, along one axis or the other.
 	SweepGap = 4

@@ -4,7 +4,7 @@ import (
 	"image"
 	"slices"
 
-"github.com/pentimento/pentimento/internal/raster"
+	"github.com/pentimento/pentimento/internal/raster"
 )
 
 // Captions, date stamps, logos and the panels of a collage are off the lattice
