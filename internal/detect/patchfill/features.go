@@ -243,7 +243,7 @@ func (s *survey) view(own texture, d offset, x, y int) view {
 		3 * (own.grain - octaves(sourceGrain, own.side)),
 		octaves(int32(max(d.x, -d.x, d.y, -d.y))/4, 1)/2 - 1.5,
 		// Compression makes blocks alike, and builders make rows and columns.
-		flag((d.x|d.y)&7 == 0), flag(min(max(d.x, -d.x), max(d.y, -d.y)) <= 1),
+		flag((d.x|d.y)&7 == 0), flag(d.alongAxis()),
 		4 * (s.crowding[0].Pix[here] - s.crowding[0].Pix[there]), 6 * (s.crowding[1].Pix[here] - s.crowding[1].Pix[there]),
 		flag(s.fields[1].matches[there].best.near(d.times(-1))),
 	}}

@@ -20,6 +20,8 @@ const (
 	sureBlock = 1
 	// oneMapShare of a hole's sure matches follow one affine map if it is a plain copy.
 	oneMapShare = 0.8
+	// inRowsShare of them run along an axis if they may be pins, keys or windows.
+	inRowsShare = 0.7
 )
 
 // hole is an area that the network takes for a fill.
@@ -142,6 +144,17 @@ func pieces(links []link) int {
 		seen[offset{l.offset.x >> 1, l.offset.y >> 1}] = true
 	}
 	return len(seen)
+}
+
+// inRows returns the share of the links that run along an axis.
+func inRows(links []link) float64 {
+	along := 0
+	for _, l := range links {
+		if l.offset.alongAxis() {
+			along++
+		}
+	}
+	return float64(along) / float64(len(links))
 }
 
 // oneMap returns the largest share of the links that one shift, turn and change of size explain.

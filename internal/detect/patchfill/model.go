@@ -13,17 +13,24 @@ import (
 	"github.com/pentimento/pentimento/internal/simd"
 )
 
-// weights are the network's, as little-endian floats. tools/patchfill makes them.
+// netCount is the number of networks whose log odds are averaged. Each has its own
+// few false alarms, which the other seldom shares.
+const netCount = 2
+
+// weights are those of one network after the other, as little-endian floats.
+// tools/patchfill makes them.
 //
 //go:embed model.bin
 var weights []byte
 
-var builtIn = sync.OnceValue(func() *cellnet.Net {
-	net := cellnet.Blank(featureCount)
-	if _, err := binary.Decode(weights, binary.LittleEndian, net.Weights); err != nil {
-		panic(err) // a test checks that the sizes agree
+var builtIn = sync.OnceValue(func() (nets [netCount]*cellnet.Net) {
+	for i := range nets {
+		nets[i] = cellnet.Blank(featureCount)
+		if _, err := binary.Decode(weights[i*len(weights)/netCount:], binary.LittleEndian, nets[i].Weights); err != nil {
+			panic(err) // a test checks that the sizes agree
+		}
 	}
-	return net
+	return nets
 })
 
 // basis scales a cell's bytes to features, once their zero is taken off.
@@ -56,9 +63,13 @@ func (s *survey) odds(ctx context.Context, subject *detect.Subject) (raster.Floa
 	}
 	for _, part := range raster.Components(s.focus.Bytes, 1) {
 		cells := image.Rectangle{part.Box.Min.Mul(2), part.Box.Max.Mul(2)}.Intersect(odds.Bounds())
-		scores, err := builtIn().Score(ctx, s.features(ctx, subject.JPEG, cells).grid())
-		if err != nil {
-			return odds, err
+		grid, scores := s.features(ctx, subject.JPEG, cells).grid(), make([]float32, cells.Dx()*cells.Dy()*cellnet.Outputs)
+		for _, net := range builtIn() {
+			own, err := net.Score(ctx, grid)
+			if err != nil {
+				return odds, err
+			}
+			simd.Axpy(scores, 1.0/netCount, own)
 		}
 		for i := range cells.Dx() * cells.Dy() {
 			x, y := cells.Min.X+i%cells.Dx(), cells.Min.Y+i/cells.Dx()

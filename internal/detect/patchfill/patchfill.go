@@ -28,8 +28,8 @@ const (
 )
 
 // scale turns a hole's evidence into a score. Of 491 untouched images that the network
-// had not seen, 1 in 80 reached Weak, and the most that a mosaic reached was 3.5.
-var scale = detect.Scale{Faint: 1.8, Weak: 2.95, Strong: 3.8}
+// had not seen, five reached Weak. Strong is where their tail comes to about 1 in 800.
+var scale = detect.Scale{Faint: 1.2, Weak: 2.2, Strong: 3.4}
 
 // Detector is the detector "patch-fill".
 type Detector struct{}
@@ -85,6 +85,9 @@ func (s *survey) describe(subject *detect.Subject, h hole, odds raster.Floats) d
 		// A plain copy is the clone detector's to judge.
 		f.Score = min(f.Score, unsure)
 		f.Summary = size + " repeats another part of the image."
+	case inRows(h.links) >= inRowsShare:
+		f.Score = min(f.Score, unsure)
+		f.Summary = size + " repeats its surroundings in rows and columns, as a fill may, but also a manufactured thing."
 	default:
 		f.Summary = fmt.Sprintf("%s is a mosaic: about %d pieces of it repeat other parts of the image, as content-aware fill or a clone brush leaves them.", size, count)
 	}

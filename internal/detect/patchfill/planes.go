@@ -65,6 +65,8 @@ func (d offset) point() image.Point { return image.Pt(int(d.x), int(d.y)) }
 
 func (d offset) times(n int16) offset { return offset{d.x * n, d.y * n} }
 
+func (d offset) alongAxis() bool { return min(max(d.x, -d.x), max(d.y, -d.y)) <= 1 }
+
 // near reports whether two offsets lead to the same thing.
 func (d offset) near(e offset) bool { return uint16(d.x-e.x+2) <= 4 && uint16(d.y-e.y+2) <= 4 }
 

@@ -67,8 +67,7 @@ type alarm struct {
 	odds float32
 }
 
-// Train returns the content of model.bin. Of its crops, half show a fill, a quarter
-// any untouched place, and a quarter one that has lately raised a false alarm.
+// Train returns the content of model.bin.
 func Train(ctx context.Context, rng *rand.Rand, lessons []Lesson, steps int) ([]byte, error) {
 	var filled, untouched []*Lesson
 	for i := range lessons {
@@ -81,8 +80,25 @@ func Train(ctx context.Context, rng *rand.Rand, lessons []Lesson, steps int) ([]
 	if len(filled) == 0 || len(untouched) == 0 {
 		return nil, errors.New("training needs both fills and untouched images")
 	}
+	var file []byte
+	for range netCount {
+		net := cellnet.New(featureCount, rng)
+		err := net.Train(ctx, cellnet.Schedule{Steps: steps, Batch: 8, Rate: 0.003, Decay: 0.25}, teacher(rng, filled, untouched))
+		if err == nil {
+			file, err = binary.Append(file, binary.LittleEndian, net.Weights)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return file, nil
+}
+
+// teacher returns a source of examples. Half show a fill, a quarter any untouched
+// place, and a quarter one that has lately raised a false alarm.
+func teacher(rng *rand.Rand, filled, untouched []*Lesson) func() cellnet.Example {
 	var alarms []alarm
-	next := func() cellnet.Example {
+	return func() cellnet.Example {
 		pick := rng.IntN(4)
 		if pick < 2 {
 			l := filled[rng.IntN(len(filled))]
@@ -115,11 +131,6 @@ func Train(ctx context.Context, rng *rand.Rand, lessons []Lesson, steps int) ([]
 		}
 		return example
 	}
-	net := cellnet.New(featureCount, rng)
-	if err := net.Train(ctx, cellnet.Schedule{Steps: steps, Batch: 8, Rate: 0.003, Decay: 0.25}, next); err != nil {
-		return nil, err
-	}
-	return binary.Append(nil, binary.LittleEndian, net.Weights)
 }
 
 // crop returns an example around the spot, mirrored and turned at random, and which cells it shows.
