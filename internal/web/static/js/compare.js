@@ -43,6 +43,22 @@ function prove() {
   if (blink) blinker = setInterval(() => proof.show(pair[turn++ % 2].canvas), blinkMilliseconds);
 }
 
+/**
+ * Returns the scale at which to show an area, and the size of a crop around it that fills the frame.
+ * @param {number} areaWidth
+ * @param {number} areaHeight
+ */
+function framing(areaWidth, areaHeight) {
+  const area = [areaWidth, areaHeight];
+  // A frame on a hidden tab has no size yet.
+  const frame = [proof.canvas.clientWidth || 240, proof.canvas.clientHeight || 190];
+  const wanted = area.map((side) => side + 2 * margin * Math.min(...area));
+  const fitting = wanted.map((side, axis) => frame[axis] / side);
+  const scale = Math.max(Math.min(...fitting), leastFill * Math.max(...fitting));
+  const [width, height] = area.map((side, axis) => side + 2 * Math.ceil((Math.max(wanted[axis], frame[axis] / scale) - side) / 2));
+  return { scale, width, height };
+}
+
 export function hideComparison() {
   clearInterval(blinker);
   byId("compare").hidden = true;
@@ -60,10 +76,9 @@ export function showComparison(photo, fullWidth, { box, transform, undirected })
   byId("source-caption").classList.toggle("undirected", undirected ?? false);
   byId("copy-caption").textContent = undirected ? "This area" : "Copy";
 
-  const border = Math.ceil(margin * Math.min(box[2], box[3]));
-  const [width, height] = [box[2] + 2 * border, box[3] + 2 * border];
+  const { scale, width, height } = framing(box[2], box[3]);
   const shrink = Math.min(1, largestSide / Math.max(width, height));
-  const crop = new DOMMatrix().scale(shrink).translate(border - box[0], border - box[1]);
+  const crop = new DOMMatrix().scale(shrink).translate((width - box[2]) / 2 - box[0], (height - box[3]) / 2 - box[1]);
   // The transform is between pixel centres; a canvas counts from pixel corners.
   const [a, b, c, d, e, f] = transform;
   const align = new DOMMatrix().translate(0.5, 0.5).multiply(new DOMMatrix([a, d, b, e, c, f])).translate(-0.5, -0.5);
@@ -76,8 +91,7 @@ export function showComparison(photo, fullWidth, { box, transform, undirected })
 
   for (const stage of stages) stage.reset(width, height);
   pair.forEach(({ canvas }, i) => stages[i].show(canvas));
-  const filling = leastFill * Math.max(proof.canvas.clientWidth / width, proof.canvas.clientHeight / height);
-  if (filling > proof.scale) proof.zoom(filling / proof.scale);
+  proof.zoom(scale / proof.scale);
   prove();
 }
 
