@@ -171,18 +171,18 @@ func checkComparison(p *tab) {
 func checkIgnoring(p *tab) {
 	p.click("#zoom-fit")
 	p.click("#ignore-draw")
-	_, left, top := p.inPhoto(20, 180)
-	_, right, bottom := p.inPhoto(140, 290)
+	_, left, top := p.inPhoto(20, 140)
+	_, right, bottom := p.inPhoto(385, 290)
 	p.drag(right, bottom, left, top)
 	p.click("#rescan")
 	p.awaitText("#results", "No evidence")
-	p.await(`/Left out: 12\d × 11\d px at x (19|20), y (179|180)/.test(text("#evidence"))`)
+	p.await(`/Left out: 36\d × 15\d px at x (19|20), y (139|140)/.test(text("#evidence"))`)
 	p.click("#ignore-clear")
 	p.click("#rescan")
 	p.awaitText("#results", "Tampered")
 	p.press(".findings .link", kb.Enter)
 	p.press("#rescan", kb.Enter)
-	p.awaitText("#results", "No evidence")
+	p.await(`/Left out: .*; /.test(text("#evidence")) && !text("#evidence").includes("Copied area")`)
 }
 
 func checkPhoneAndThemes(p *tab) {

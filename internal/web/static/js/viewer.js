@@ -167,7 +167,8 @@ export function onRescanned(rescanned) {
 function showResult({ record, ignored }) {
   describe(record, {
     choose: (finding) => choose(finding, true),
-    ignore: (finding) => setIgnored([...(shown?.entry.ignored ?? []), finding.box]),
+    // Both ends of a copy, or the one that is left could still be reported.
+    ignore: ({ box, source, transform }) => setIgnored([...(shown?.entry.ignored ?? []), box, ...(source && transform ? [source] : [])]),
   });
   radio("overlays", "heat").disabled = !record.heat;
   if (radio("overlays").disabled) radio("overlays", "mask").checked = true;
