@@ -173,7 +173,7 @@ func checkIgnoring(p *tab) {
 	p.click("#ignore-draw")
 	_, left, top := p.inPhoto(20, 140)
 	_, right, bottom := p.inPhoto(385, 290)
-	p.drag(right, bottom, left, top)
+	p.drag(right, top, left, bottom)
 	p.click("#rescan")
 	p.awaitText("#results", "No evidence")
 	p.await(`/Left out: 36\d × 15\d px at x (19|20), y (139|140)/.test(text("#evidence"))`)
