@@ -24,17 +24,20 @@ const (
 	// An area is as strong as the mean of its best cells. Its size says little: a
 	// misjudged lawn is larger than most fills.
 	bestCells, leastCells = 8, 4
-	// A large image has more places to be wrong about. Its strengths are lowered by
-	// sizePenalty for each factor of e over usualCells.
-	usualCells, sizePenalty = 2500, 0.3
+	usualCells            = 2500
 )
+
+// sizePenalty lowers the strengths in an image for each factor of e by which it has
+// more than usualCells, since it has more places to be wrong about. With less, large
+// photos led the held-out false alarms of the textured kind.
+var sizePenalty = [kinds]float64{Smooth: 0.3, Textured: 0.9}
 
 // outlineOdds is where an area ends. The network is taught to be wary of textured
 // fills, and their outlines overlapped held-out masks best a little below even odds.
 var outlineOdds = [kinds]float32{Smooth: 0, Textured: -0.75}
 
-func (o odds) handicap() float64 {
-	return sizePenalty * math.Log(max(float64(len(o[0].Pix))/usualCells, 1))
+func (o odds) handicap(kind int) float64 {
+	return sizePenalty[kind] * math.Log(max(float64(len(o[0].Pix))/usualCells, 1))
 }
 
 func (o odds) areas() (areas []area) {
@@ -51,7 +54,7 @@ func (o odds) areas() (areas []area) {
 				values = append(values, plane.Row(y)[x])
 			}
 			slices.Sort(values)
-			strength := -o.handicap()
+			strength := -o.handicap(kind)
 			for _, v := range values[max(len(values)-bestCells, 0):] {
 				strength += float64(v) / bestCells
 			}
@@ -123,8 +126,9 @@ func (a area) pixels(bounds image.Rectangle) raster.Region {
 
 // heat gives each cell the score that an area of such cells would have.
 func (m *Model) heat(o odds) raster.Bytes {
-	heat, handicap := raster.New[uint8](o[0].W, o[0].H), o.handicap()
+	heat := raster.New[uint8](o[0].W, o[0].H)
 	for kind, plane := range o {
+		handicap := o.handicap(kind)
 		// Smoothing keeps a lone cell, which can never be a finding, from glowing like one.
 		for i, v := range raster.Filtered(plane, raster.Box(1)).Pix {
 			heat.Pix[i] = max(heat.Pix[i], uint8(255*m.scales[kind].Score(float64(v)-handicap)))
