@@ -151,5 +151,5 @@ func expectLearned(t *testing.T, data []byte) {
 	}
 	m := ground(99, 240, 200)
 	hole := blurDisc(m, image.Pt(100, 90), 36)
-	expectFound(t, examine(t, Detector{model}, &detect.Subject{Image: m}), hole)
+	expectFound(t, examine(t, Detector{model}, &detect.Subject{Image: m}), hole, detect.Strong)
 }
