@@ -68,7 +68,7 @@ def posed(degrees: float, shift: float, scale: float, bend: float = 0) -> Callab
 
 def texture(source: np.ndarray, degrees: float) -> np.ndarray:
     turn = cv2.getRotationMatrix2D((256, 256), rng.uniform(-degrees, degrees), rng.uniform(0.95, 1.05))
-    turn[:, 2] -= rng.uniform(40, 216, 2)
+    turn[:, 2] = turn[:, 2] - rng.uniform(40, 216, 2)
     crop = cv2.warpAffine(source, turn, (SIDE, SIDE), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT)
     return crop[..., None] * np.array([0.75, 0.9, 1.0])
 
