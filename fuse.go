@@ -40,6 +40,8 @@ func fuse(detectors []string, evidence []detect.Evidence, subject *detect.Subjec
 			sightings = append(sightings, sighting{finding, detectors[i]})
 		}
 	}
+	all := slices.Clone(sightings)
+	sightings = slices.DeleteFunc(sightings, func(r sighting) bool { return slices.ContainsFunc(all, r.mistakes) })
 	for i, r := range sightings {
 		r = r.directedBy(sightings)
 		r.Target, r.Source = subject.Allowed(r.Target), subject.Allowed(r.Source)
@@ -76,6 +78,23 @@ func meet(a, b raster.Region) bool {
 	return shared > 0 && float64(shared) >= samePlace*float64(min(a.Area(), b.Area()))
 }
 
+// accountsFor reports whether one end of a copy is about all that another finding marks.
+// A hole may be filled with one large piece and some small ones, so it must be covered better.
+func accountsFor(end raster.Region, other sighting) bool {
+	share := 0.5
+	if !other.Source.Box.Empty() {
+		share = 0.75
+	}
+	return float64(end.Overlap(other.Target)) >= share*float64(other.Target.Area())
+}
+
+// mistakes reports whether r takes the known source of a plain copy for a hole that was filled from it.
+func (r sighting) mistakes(copied sighting) bool {
+	return r.Transform == nil && !r.Source.Box.Empty() &&
+		copied.Transform != nil && !copied.Undirected && copied.Score >= detect.Strong &&
+		accountsFor(copied.Source, r) && meet(copied.Target, r.Source)
+}
+
 // directedBy settles which end of a copy is the altered one, where other detectors mark just one of them.
 func (r sighting) directedBy(others []sighting) sighting {
 	if r.Reverse == nil {
@@ -102,7 +121,7 @@ func join(group []sighting) place {
 	for _, r := range group {
 		best[r.detector] = max(best[r.detector], r.Score)
 		// A copy that accounts for most of the area has the exact outline, and the plainest words.
-		if p.Transform == nil && r.Transform != nil && r.Score >= detect.Weak && 2*r.Target.Overlap(p.Target) >= p.Target.Area() {
+		if p.Transform == nil && r.Transform != nil && r.Score >= detect.Weak && accountsFor(r.Target, p.sighting) {
 			p.sighting = r
 		}
 	}
