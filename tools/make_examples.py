@@ -39,7 +39,7 @@ def main() -> None:
         "launch-pad-cloned": clone(data.rocket(), (446, 262), (26, 150), (502, 264), 0, 0.94),
         "galaxies-cloned": clone(sky, (460, 150), (56, 48), (130, 330), -65, 1.0),
         "coins-painted-out": paint_out(coins, (212, 194), (32, 32)),
-        "cat-untouched": data.chelsea(),
+        "coffee-untouched": data.coffee(),
         "bricks-untouched": np.dstack([data.brick()] * 3),
     }
     for name, photo in photos.items():
