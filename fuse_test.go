@@ -6,12 +6,11 @@ import (
 	"testing"
 
 	"github.com/pentimento/pentimento/internal/detect"
+	"github.com/pentimento/pentimento/internal/forge"
 	"github.com/pentimento/pentimento/internal/raster"
 )
 
-func block(x int) raster.Region {
-	return raster.Region{Box: image.Rect(x, 0, x+10, 10), Mask: raster.Bytes{Pix: slices.Repeat([]uint8{255}, 100), W: 10, H: 10}}
-}
+func block(x int) raster.Region { return forge.Rectangle(image.Rect(x, 0, x+10, 10)) }
 
 func concluded(first, second detect.Finding) *Result {
 	evidence := []detect.Evidence{{Findings: []detect.Finding{first}}, {Findings: []detect.Finding{second}}}

@@ -17,6 +17,7 @@ notices() {
 	echo "Pentimento includes the following software. See also docs/licences.md in its source."
 	{
 		echo "Go $(go env GOVERSION) $(go env GOROOT)"
+		echo "Inter font $PWD/internal/web/static/fonts"
 		go list -tags "$tags" -deps -f '{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}} {{.Dir}}{{end}}{{end}}' ./cmd/pentimento | sort -u
 	} | while read -r name release folder; do
 		printf '\n\n======== %s %s\n' "$name" "$release"

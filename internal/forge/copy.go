@@ -26,6 +26,8 @@ type Recipe struct {
 	Flat bool
 	// Square cuts a square rather than a random outline.
 	Square bool
+	// InLine puts the copy in the row or the column of its source, where there is room.
+	InLine bool
 	// Object cuts along the edges in the picture, as one does to lift an object.
 	Object bool
 	Brush
@@ -69,7 +71,13 @@ func Clone(rng *rand.Rand, m *raster.Image, recipe Recipe, earlier ...Copy) []Co
 	var copies []Copy
 	for range max(recipe.Pastes, 1) {
 		changed := recipe.Change.Cover(source.Box)
-		box, ok := freePlace(rng, m.Bounds(), changed, taken)
+		var box image.Rectangle
+		if ok = false; recipe.InLine {
+			box, ok = freePlace(rng, lineThrough(rng, source.Box, changed.Size(), m.Bounds()), changed, taken)
+		}
+		if !ok {
+			box, ok = freePlace(rng, m.Bounds(), changed, taken)
+		}
 		if !ok {
 			break
 		}
@@ -78,6 +86,22 @@ func Clone(rng *rand.Rand, m *raster.Image, recipe Recipe, earlier ...Copy) []Co
 		taken = append(taken, box)
 	}
 	return copies
+}
+
+// lineThrough returns the row or the column of bounds in which a box of a size is about level with source.
+func lineThrough(rng *rand.Rand, source image.Rectangle, size image.Point, bounds image.Rectangle) image.Rectangle {
+	line := image.Rectangle{Max: size}.Add(source.Min).Inset(-1 - rng.IntN(3))
+	if rng.IntN(3) == 0 {
+		line.Min.Y, line.Max.Y = bounds.Min.Y, bounds.Max.Y
+	} else {
+		line.Min.X, line.Max.X = bounds.Min.X, bounds.Max.X
+	}
+	return line.Intersect(bounds)
+}
+
+// Rectangle returns the region of all pixels in box.
+func Rectangle(box image.Rectangle) raster.Region {
+	return raster.Region{Box: box, Mask: raster.Bytes{Pix: slices.Repeat([]uint8{255}, box.Dx()*box.Dy()), W: box.Dx(), H: box.Dy()}}
 }
 
 // outline returns a rectangle, an ellipse or a lumpy blob of about side × side pixels.

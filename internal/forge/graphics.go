@@ -98,7 +98,7 @@ func Receipt(rng *rand.Rand, w, h int) *raster.Image {
 	luma, printed := raster.New[float32](w, h), raster.ToFloats(imagefile.FromImage(c.RGBA).Y)
 	raster.Warp(luma, printed, raster.Rotation(between(rng, -0.01, 0.01)))
 	grain, ink, light := clouds(rng, w, h, 1, 4, 1), clouds(rng, w, h, 2, 8, 1), clouds(rng, w, h, 128, 256, 0.5)
-	roughness := float32(between(rng, 1.5, 5))
+	roughness := float32(between(rng, 1, 5))
 	for i, v := range luma.Pix {
 		paper := 222 + roughness*grain.Pix[i] + 3*light.Pix[i]
 		luma.Pix[i] = paper - (1-v/255)*(165+3*roughness*ink.Pix[i])

@@ -55,8 +55,11 @@ const (
 // decide measures the best candidates, and goes on for as long as they prove to be copies.
 func (s *scene) decide(ctx context.Context, model *Model, candidates []*Candidate) (links []link) {
 	var waiting []link
-	for _, c := range candidates {
-		if odds := model.Rank.Odds(c.Glance.Values); odds > hopeless {
+	for i, c := range candidates {
+		// The closest, largest match is always worth a look, however unusual it is.
+		if odds := model.Rank.Odds(c.Glance.Values); i == 0 {
+			waiting = append(waiting, link{Candidate: c, odds: max(odds, 0)})
+		} else if odds > hopeless {
 			waiting = append(waiting, link{Candidate: c, odds: odds})
 		}
 	}

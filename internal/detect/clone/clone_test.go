@@ -77,9 +77,7 @@ func TestEveryKindOfCopyIsFoundAndOutlined(t *testing.T) {
 	}
 }
 
-func square(x, y, w, h int) raster.Region {
-	return raster.Region{Box: image.Rect(x, y, x+w, y+h), Mask: raster.Bytes{Pix: slices.Repeat([]uint8{255}, w*h), W: w, H: h}}
-}
+func square(x, y, w, h int) raster.Region { return forge.Rectangle(image.Rect(x, y, x+w, y+h)) }
 
 func TestACopyOfSkyIsFound(t *testing.T) {
 	for _, quality := range []int{forge.Lossless, 90} {
@@ -196,6 +194,28 @@ func TestChangesAreNamedAsAPersonSeesThem(t *testing.T) {
 	} {
 		if got := strings.Join(changes(m, 0), "; "); got != want {
 			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestARepeatedPanelIsFoundInAFigure(t *testing.T) {
+	rng := seeded(8)
+	m, photo := forge.Chart(rng, 760, 440), forge.Landscape(rng, 400, 560)
+	for i, at := range []image.Point{{10, 10}, {220, 10}, {10, 230}} {
+		forge.Inlay(m, photo.Crop(image.Rect(0, 160, 200, 360).Add(image.Pt(i%2*200, i/2*200))), at)
+	}
+	pasted := forge.Paste(m, square(220, 10, 200, 200), raster.Shift(0, 220.4), forge.Brush{})
+	if f1 := bothEnds(strongFindings(t, forge.Saved(m, 85)), []forge.Copy{pasted}); f1 < 0.85 {
+		t.Errorf("F1 is %.2f", f1)
+	}
+}
+
+func TestAClonedAmountIsKnownByItsPaper(t *testing.T) {
+	for _, quality := range []int{forge.Lossless, 90} {
+		m := forge.Receipt(seeded(9), 600, 700)
+		pasted := forge.Paste(m, square(440, 80, 130, 50), raster.Shift(1, 301), forge.Brush{})
+		if f1 := bothEnds(strongFindings(t, forge.Saved(m, quality)), []forge.Copy{pasted}); f1 < 0.8 {
+			t.Errorf("quality %d: F1 is %.2f", quality, f1)
 		}
 	}
 }

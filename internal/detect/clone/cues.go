@@ -49,6 +49,7 @@ func (s *scene) window(p *pair) image.Rectangle {
 func (s *scene) glance(p *pair) (cues Cues) {
 	geometryCues(&cues, p)
 	cellCues(&cues, p)
+	grainCues(&cues, p)
 	cues.add("plain image", s.plainShare)
 	cues.addLog("JPEG step", s.jpegStep, 1)
 	return cues
@@ -75,7 +76,15 @@ func (s *scene) measure(cues *Cues, p *pair, all []*pair) (n noise, ok bool) {
 	c.bandCues(cues, p, n, weights)
 	c.edgeCues(cues, n, region.Mask, squares, detail)
 	c.graphicCues(cues, inside, weights)
+	c.fineGrainCues(cues, inside)
+	c.colourCues(cues, inside)
 	s.rivalCues(cues, p, all)
+	// Neither end of a real repeat has a seam, so they differ little in that.
+	var seam Cues
+	s.seamCues(&seam, p.transform, region, seamLines/4)
+	for i := seamSamples - 1; i < len(seam.Names); i++ {
+		cues.add(seam.Names[i], math.Abs(float64(seam.Values[i])))
+	}
 	return n, true
 }
 
@@ -110,6 +119,7 @@ func geometryCues(cues *Cues, p *pair) {
 
 // cellCues describe the whole area, of which the window may show only a part.
 func cellCues(cues *Cues, p *pair) {
+	cues.addFlag("finished", p.finished)
 	cues.addLog("cells", float64(len(p.cells)), 0)
 	cues.addLog("telling", p.telling, 0)
 	cues.add("telling per cell", p.telling/float64(len(p.cells)))

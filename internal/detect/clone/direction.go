@@ -1,9 +1,9 @@
 package clone
 
 import (
-	"fmt"
 	"image"
 	"math"
+	"strconv"
 
 	"github.com/pentimento/pentimento/internal/raster"
 	"github.com/pentimento/pentimento/internal/simd"
@@ -12,7 +12,7 @@ import (
 // directionCues measures what tells a copy from its source. Each cue is a measure of B
 // less the same measure of A, so exchanging the two negates all of them.
 func (s *scene) directionCues(p *pair, a, b raster.Region) (cues Cues) {
-	s.seamCues(&cues, p.transform, a)
+	s.seamCues(&cues, p.transform, a, seamLines)
 	centre := centreOf(s.window(p))
 	forth, back := s.history(p.fit, a, centre), s.history(p.inverse(), b, centre.through(p.transform))
 	for i, name := range []string{"softer", "softer where calm", "other end's JPEG grid", "own JPEG grid", "sparser on the other grid"} {
@@ -28,10 +28,10 @@ const (
 )
 
 // seamCues: the source runs on into its surroundings, while the copy ends in a step.
-func (s *scene) seamCues(cues *Cues, transform raster.Affine, a raster.Region) {
+func (s *scene) seamCues(cues *Cues, transform raster.Affine, a raster.Region, lines int) {
 	var steps [seamSamples - 1]float64
-	var sharpest, kink, jump, tint, clear, count float64
-	for _, line := range edgeNormals(a, seamLines) {
+	var sharpest, kink, jump, tint, clearer, count float64
+	for _, line := range edgeNormals(a, lines) {
 		var profiles [2][3][seamSamples]float64
 		outermost := point{line.at.x + 3*line.out.x, line.at.y + 3*line.out.y}
 		if !s.usable(outermost) || !s.usable(outermost.through(transform)) {
@@ -60,19 +60,19 @@ func (s *scene) seamCues(cues *Cues, transform raster.Affine, a raster.Region) {
 			jump += sign * math.Log(math.Abs(y[8]+y[7]-y[3]-y[2])/2+1)
 			tint += sign * math.Log(math.Hypot(cb[8]-cb[2], cr[8]-cr[2])+1)
 		}
-		clear += (peak[1] - peak[0]) / (peak[1] + peak[0] + 2)
+		clearer += (peak[1] - peak[0]) / (peak[1] + peak[0] + 2)
 		count++
 	}
 	// A short edge says less than a long one.
 	count += 30
 	for t, step := range steps {
-		cues.add(fmt.Sprint("step ", t-seamSamples/2), step/count)
+		cues.add("step "+strconv.Itoa(t-seamSamples/2), step/count)
 	}
 	cues.add("sharpest step", sharpest/count)
 	cues.add("kink", kink/count)
 	cues.add("jump", jump/count)
 	cues.add("jump in colour", tint/count)
-	cues.add("clearer seam", clear/count)
+	cues.add("clearer seam", clearer/count)
 }
 
 // levelAt interpolates a plane at p, or at the nearest point inside.

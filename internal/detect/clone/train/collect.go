@@ -67,22 +67,26 @@ func collect(ctx context.Context, rows []manifest.Row, variants int) ([]picture,
 		position[row.Set]++
 	}
 	decoys := 20 * variants * len(forge.Decoys)
-	found, failures := make([][]picture, len(rows)+decoys), make([]error, len(rows))
+	receipts := 60 * variants
+	found, failures := make([][]picture, len(rows)+decoys+receipts), make([]error, len(rows))
 	parallel.For(len(found), func(i int) {
 		defer parallel.Occupy()()
-		if i >= len(rows) {
-			found[i] = []picture{examineDecoy(ctx, i-len(rows))}
-			return
+		switch n := i - len(rows); {
+		case n < 0:
+			found[i], failures[i] = examinePhoto(ctx, rows[i], heldOut[i], variants)
+		case n < decoys:
+			found[i] = examineDecoy(ctx, decoyPicture(n), fmt.Sprint(forge.Decoys[n%len(forge.Decoys)].Name, " ", n))
+		default:
+			found[i] = examineDecoy(ctx, receiptPicture(n-decoys), fmt.Sprint("staged receipt ", n-decoys))
 		}
-		found[i], failures[i] = examinePhoto(ctx, rows[i], heldOut[i], variants)
 	})
 	return slices.Concat(found...), errors.Join(failures...)
 }
 
-func examineDecoy(ctx context.Context, n int) picture {
-	p := examineMade(ctx, decoyPicture(n))
-	p.Name, p.Set, p.Group = fmt.Sprint(forge.Decoys[n%len(forge.Decoys)].Name, " ", n), decoySet, fmt.Sprint("decoy ", n)
-	return p
+func examineDecoy(ctx context.Context, m made, name string) []picture {
+	p := examineMade(ctx, m)
+	p.Name, p.Set, p.Group = name, decoySet, name
+	return []picture{p}
 }
 
 // open reads a row's image and, if it is forged and has one, its mask.
@@ -103,9 +107,18 @@ func examinePhoto(ctx context.Context, row manifest.Row, heldOut bool, variants 
 	if err != nil {
 		return nil, err
 	}
+	var all []picture
+	add := func(m made, name string) {
+		p := examineMade(ctx, m)
+		p.Name, p.Set, p.Group = row.Image+" "+name, madeSet, row.Group
+		all = append(all, p)
+	}
+	for n := 0; n < variants/3 && !row.Forged && !heldOut; n++ {
+		add(stagedPicture(row, subject.Image, n), fmt.Sprint("staged ", n))
+	}
 	candidates := clone.Candidates(ctx, subject)
-	all := []picture{{Name: row.Image, Set: row.Set, Group: row.Group, Forged: row.Forged, HeldOut: heldOut}}
-	all[0].Examples = judgeByMask(candidates, truth, row.MaskCoversBoth)
+	examples := judgeByMask(candidates, truth, row.MaskCoversBoth)
+	all = append(all, picture{Name: row.Image, Set: row.Set, Group: row.Group, Forged: row.Forged, HeldOut: heldOut, Examples: examples})
 	if row.Forged || heldOut {
 		return all, nil
 	}
@@ -115,9 +128,7 @@ func examinePhoto(ctx context.Context, row manifest.Row, heldOut bool, variants 
 		variants *= 3
 	}
 	for n := range variants {
-		p := examineMade(ctx, variantPicture(row, subject.Image, n, repeats))
-		p.Name, p.Set, p.Group = fmt.Sprint(row.Image, " ", n), madeSet, row.Group
-		all = append(all, p)
+		add(variantPicture(row, subject.Image, n, repeats), fmt.Sprint(n))
 	}
 	return all, nil
 }
@@ -208,7 +219,7 @@ func examineMade(ctx context.Context, m made) picture {
 	for i, c := range clone.Candidates(ctx, m.subject) {
 		truth, target, fromSource := judgeByTruth(c, m.families)
 		e := describe(c, i < measured || truth == copied, target)
-		if e.Label = truth; fromSource {
+		if e.Label = truth; fromSource && !m.undirected {
 			e.direct()
 		}
 		p.Examples = append(p.Examples, e)

@@ -78,7 +78,7 @@ func resized(m *raster.Image, factor float64) *raster.Image {
 
 // randomRecipe mixes the kinds of copy that forgers make.
 func randomRecipe(rng *rand.Rand) forge.Recipe {
-	r := forge.Recipe{Side: int(logBetween(rng, 20, 110)), Change: raster.Scale(1, 1), Flat: chance(rng, 0.15)}
+	r := forge.Recipe{Side: int(logBetween(rng, 20, 120)), Change: raster.Scale(1, 1), Flat: chance(rng, 0.15)}
 	if chance(rng, 0.5) {
 		if chance(rng, 0.55) {
 			scale, stretch := logBetween(rng, 0.5, 2), 1.0
@@ -119,11 +119,11 @@ type made struct {
 	subject *detect.Subject
 	// families has the copies of each source.
 	families [][]forge.Copy
-	// quality is that of the last JPEG, or forge.Lossless.
-	quality int
+	// undirected says that nothing in the picture shows which end is the copy.
+	undirected bool
 }
 
-// spoil forges m if asked to, and then treats it as pictures are treated on their way to us.
+// spoil forges m if asked to, and sends it on its way.
 func spoil(rng *rand.Rand, m *raster.Image, forged bool) (result made) {
 	if chance(rng, 0.3) {
 		m = forge.Saved(m, 70+rng.IntN(28)).Image
@@ -134,21 +134,27 @@ func spoil(rng *rand.Rand, m *raster.Image, forged bool) (result made) {
 			result.families, earlier = append(result.families, copies), append(earlier, copies...)
 		}
 	}
+	result.travel(rng, m)
+	return result
+}
+
+// travel makes the subject from m as pictures are treated on their way to us.
+func (d *made) travel(rng *rand.Rand, m *raster.Image) {
 	if chance(rng, 0.1) {
 		forge.AddNoise(rng, m, logBetween(rng, 0.7, 4))
 	}
 	if chance(rng, 0.12) {
-		m = result.rescale(m, logBetween(rng, 0.6, 0.95))
+		m = d.rescale(m, logBetween(rng, 0.6, 0.95))
 	}
+	quality := forge.Lossless
 	if chance(rng, 0.7) {
-		result.quality = 100 - int(logBetween(rng, 3, 45))
+		quality = 100 - int(logBetween(rng, 3, 45))
 	}
-	result.subject = forge.Saved(m, result.quality)
+	d.subject = forge.Saved(m, quality)
 	// A JPEG is often saved again as a PNG, which hides its quantiser.
 	if chance(rng, 0.12) {
-		result.subject.JPEG = nil
+		d.subject.JPEG = nil
 	}
-	return result
 }
 
 // rescale shrinks the picture, as a messenger does, and the truth with it.
