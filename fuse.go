@@ -88,11 +88,13 @@ func accountsFor(end raster.Region, other sighting) bool {
 	return float64(end.Overlap(other.Target)) >= share*float64(other.Target.Area())
 }
 
-// mistakes reports whether r takes the known source of a plain copy for a hole that was filled from it.
+// mistakes reports whether r takes a plain copy's source, or both its ends, for a filled hole.
 func (r sighting) mistakes(copied sighting) bool {
-	return r.Transform == nil && !r.Source.Box.Empty() &&
-		copied.Transform != nil && !copied.Undirected && copied.Score >= detect.Strong &&
-		accountsFor(copied.Source, r) && meet(copied.Target, r.Source)
+	if r.Transform != nil || r.Source.Box.Empty() || copied.Transform == nil || grade(copied.Score) == 0 || grade(copied.Score) < grade(r.Score) {
+		return false
+	}
+	area, onSource, onTarget := r.Target.Area(), r.Target.Overlap(copied.Source), r.Target.Overlap(copied.Target)
+	return 2*(onSource+onTarget) >= area && 5*onSource >= area && (!copied.Undirected || 5*onTarget >= area)
 }
 
 // directedBy settles which end of a copy is the altered one, where other detectors mark just one of them.
@@ -119,7 +121,12 @@ func (r sighting) directedBy(others []sighting) sighting {
 func join(group []sighting) place {
 	p, best := place{sighting: group[0]}, map[string]float64{}
 	for _, r := range group {
-		best[r.detector] = max(best[r.detector], r.Score)
+		// Findings with a source all rest on likeness, which real repeats give too: they count once.
+		kind := r.detector
+		if !r.Source.Box.Empty() {
+			kind = "likeness"
+		}
+		best[kind] = max(best[kind], r.Score)
 		// A copy that accounts for most of the area has the exact outline, and the plainest words.
 		if p.Transform == nil && r.Transform != nil && r.Score >= detect.Weak && accountsFor(r.Target, p.sighting) {
 			p.sighting = r

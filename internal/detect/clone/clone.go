@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/pentimento/pentimento/internal/detect"
@@ -71,7 +70,10 @@ func (s *scene) decide(ctx context.Context, model *Model, candidates []*Candidat
 		parallel.For(len(batch), func(i int) {
 			batch[i].odds = hopeless
 			if cues, ok := batch[i].Measure(); ok {
-				batch[i].odds = model.Odds(cues.Values) - s.handicap(batch[i].pair)
+				batch[i].odds = model.Odds(cues.Values)
+			}
+			if batch[i].odds >= Scale.Faint {
+				batch[i].odds -= s.handicap(batch[i].pair)
 			}
 		})
 		slices.SortStableFunc(batch, surestFirst)
@@ -85,17 +87,6 @@ func (s *scene) decide(ctx context.Context, model *Model, candidates []*Candidat
 		}
 	}
 	return links
-}
-
-// handicap lowers the log odds in images that are larger than those of training: they
-// hold more pairs that match by chance, above all when the pair may turn and scale.
-func (s *scene) handicap(p *pair) float64 {
-	const trainedMegapixels = 0.5
-	chances := math.Log(max(s.megapixels()/trainedMegapixels, 1))
-	if p.whole {
-		return 0.4 * chances
-	}
-	return 0.8 * chances
 }
 
 func surestFirst(a, b link) int { return cmp.Compare(b.odds, a.odds) }

@@ -219,3 +219,14 @@ func TestAClonedAmountIsKnownByItsPaper(t *testing.T) {
 		}
 	}
 }
+
+func TestATiledBackgroundIsNotAccused(t *testing.T) {
+	rng := seeded(10)
+	m, tile := forge.Page(rng, 700, 500), forge.Landscape(rng, 64, 64).Crop(image.Rect(0, 50, 12, 62))
+	for i := range 2 * 4 * 40 {
+		forge.Inlay(m, tile, image.Pt(i%2*650+i/2%4*12, i/8*12))
+	}
+	for _, f := range strongFindings(t, forge.Saved(m, forge.Lossless)) {
+		t.Error(f.Summary)
+	}
+}

@@ -12,7 +12,7 @@
 //
 // Decide. Windows, tiles and letters match too. A copy differs from its source by noise
 // alone, in grain as well as in edges; it stops matching at once at its border; and it has
-// no third instance a step further on. A small net weighs such cues (cues.go, rivals.go,
-// model.go), and another tells the copy from its source by its seam, its softness and its
-// JPEG grid (direction.go).
+// no third instance a step further on. A net and a forest weigh such cues (cues.go, rivals.go,
+// model.go), and another net tells the copy from its source by its seam, its softness and its
+// JPEG grid (direction.go). Rules for screens and for large images have the last word (handicap.go).
 package clone

@@ -270,6 +270,8 @@ func (g *grower) flood(p *pair, seeds []cell, limit int) bool {
 		enqueue(step{int(math.Round((seed.at.x - origin.x) / span)), int(math.Round((seed.at.y - origin.y) / span)), 0})
 	}
 	tolerance := min(misfitSpread*p.misfit+0.03, mostMisfit)
+	// Strong edges have a tiny misfit, which the noise in the calm cells beside them exceeds.
+	noise := min(1.5*quantile(seeds, 0.5, func(c cell) float64 { return c.residual }), 0.8)
 	p.cells, p.rim = make([]cell, 0, min(limit, 32)), make([]cell, 0, 32)
 	for i := 0; i < len(queue); i++ {
 		if len(p.cells) >= limit {
@@ -277,7 +279,7 @@ func (g *grower) flood(p *pair, seeds []cell, limit int) bool {
 		}
 		s := queue[i]
 		c := g.compareCell(point{origin.x + span*float64(s.column), origin.y + span*float64(s.row)}, p.level, p.fit)
-		if g.compared++; c.misfit() > tolerance {
+		if g.compared++; c.misfit() > tolerance && c.residual > noise {
 			p.rim = append(p.rim, c)
 			continue
 		}

@@ -52,11 +52,7 @@ func (p *pair) sharedEnds(points [2]point) (count int) {
 // thirdCopy looks where a lattice would put A again: one step further, one step back,
 // and part of the way. It returns the least residual there, as a share of the signal.
 func (s *scene) thirdCopy(p *pair) float64 {
-	all := p.tellingCentres()
-	centres := make([]point, min(len(all), 6))
-	for i := range centres {
-		centres[i] = all[(2*i+1)*len(all)/(2*len(centres))]
-	}
+	centres := spread(p.tellingCentres(), 6)
 	m, least := p.transform, 2.0
 	part := func(share float64) (between raster.Affine) {
 		for i, same := range raster.Scale(1, 1) {

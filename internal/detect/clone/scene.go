@@ -85,3 +85,12 @@ func stretches(m raster.Affine) (most, least float64) {
 	kept, flipped := math.Hypot(m[0]+m[4], m[3]-m[1])/2, math.Hypot(m[0]-m[4], m[3]+m[1])/2
 	return kept + flipped, math.Abs(kept - flipped)
 }
+
+// spread returns at most count of the items, evenly spaced.
+func spread[T any](items []T, count int) []T {
+	chosen := make([]T, min(len(items), count))
+	for i := range chosen {
+		chosen[i] = items[(2*i+1)*len(items)/(2*len(chosen))]
+	}
+	return chosen
+}
