@@ -1,13 +1,5 @@
 package simd
 
-// wholeVectors returns how many of n floats the assembly takes.
-func wholeVectors(n int) int {
-	if useAVX2 {
-		return n &^ 7
-	}
-	return 0
-}
-
 // Convolve sets dst[i] = Σₖ weights[k]·src[i+k·stride]. A stride of 1 filters
 // along a row, and the width of a plane down its columns. dst must not overlap src.
 func Convolve(dst, src []float32, stride int, weights []float32) {

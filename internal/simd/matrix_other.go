@@ -52,7 +52,6 @@ func addRectifiedAVX2(above []float32, below []float32, a []float32, b []float32
 }
 
 // multiplyRowsAVX2 takes at least one row, and whole vectors of columns.
-//
 func multiplyRowsAVX2(dst *float32, src *float32, factors *float32, dstRow int, rows int, cols int) {
 	panic("simd: no assembly")
 }

@@ -4,21 +4,13 @@ import "math"
 
 // In these functions the first slice gives the length, and dst may be a source.
 
-// vectorPart returns how many of n floats the assembly takes.
-func vectorPart(n int) int {
-	if useAVX2 {
-		return n &^ 7
-	}
-	return 0
-}
-
 // AddProducts adds a[i]·b[i] to dst[i].
 func AddProducts(dst, a, b []float32) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	if useAVX2 {
 		addProductsAVX2(dst, a, b)
 	}
-	for i := vectorPart(len(dst)); i < len(dst); i++ {
+	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] += a[i] * b[i]
 	}
 }
@@ -42,7 +34,7 @@ func Affine(dst, src []float32, gain, bias float32) {
 	if useAVX2 {
 		affineAVX2(dst, src, gain, bias)
 	}
-	for i := vectorPart(len(dst)); i < len(dst); i++ {
+	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] = gain*src[i] + bias
 	}
 }
@@ -53,7 +45,7 @@ func Roots(dst, src []float32, offset float32) {
 	if useAVX2 {
 		rootsAVX2(dst, src, offset)
 	}
-	for i := vectorPart(len(dst)); i < len(dst); i++ {
+	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] = float32(math.Sqrt(float64(src[i] + offset)))
 	}
 }
@@ -64,7 +56,7 @@ func InverseRoots(dst, src []float32) {
 	if useAVX2 {
 		inverseRootsAVX2(dst, src, 1)
 	}
-	for i := vectorPart(len(dst)); i < len(dst); i++ {
+	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] = 1 / float32(math.Sqrt(float64(src[i])))
 	}
 }
@@ -75,7 +67,7 @@ func KeepLeast(dst, src []float32) {
 	if useAVX2 {
 		keepLeastAVX2(dst, src)
 	}
-	for i := vectorPart(len(dst)); i < len(dst); i++ {
+	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] = min(dst[i], src[i])
 	}
 }
@@ -88,7 +80,7 @@ func AddRectified(above, below, a, b []float32, weight float32) {
 	if useAVX2 {
 		addRectifiedAVX2(above, below, a, b, weight)
 	}
-	for i := vectorPart(n); i < n; i++ {
+	for i := wholeVectors(n); i < n; i++ {
 		top := max(a[i], b[i])
 		above[i] += weight * (top - b[i])
 		below[i] += weight * (top - a[i])

@@ -5,12 +5,8 @@ import "testing"
 // onEachPath runs check once on every path that this processor has.
 func onEachPath(t *testing.T, check func(t *testing.T)) {
 	t.Helper()
-	hadAVX2, hadAVX512 := useAVX2, useAVX512
-	defer func() { useAVX2, useAVX512 = hadAVX2, hadAVX512 }()
-	if useAVX512 {
-		t.Run(Path(), check)
-		useAVX512 = false
-	}
+	hadAVX2 := useAVX2
+	defer func() { useAVX2 = hadAVX2 }()
 	if useAVX2 {
 		t.Run(Path(), check)
 		useAVX2 = false

@@ -5,6 +5,7 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"go/format"
 	"log"
 	"os"
 	"os/exec"
@@ -50,5 +51,8 @@ func generate(family string) error {
 	}
 	other := constraint.ReplaceAll(stubs, []byte("//go:build !amd64 || purego"))
 	other = declaration.ReplaceAll(pragma.ReplaceAll(other, nil), []byte("$0 {\n\tpanic(\"simd: no assembly\")\n}"))
+	if other, err = format.Source(other); err != nil {
+		return err
+	}
 	return os.WriteFile(stem+"_other.go", other, 0o644)
 }

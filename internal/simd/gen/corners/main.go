@@ -2,9 +2,11 @@
 package main
 
 import (
-	. "github.com/mmcloughlin/avo/build"   //nolint:revive,staticcheck // avo's own style
-	. "github.com/mmcloughlin/avo/operand" //nolint:revive,staticcheck // avo's own style
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/pentimento/pentimento/internal/simd/gen/emit"
 )
 
 func main() {
@@ -15,11 +17,10 @@ func main() {
 }
 
 func sumCorners() {
-	TEXT("sumCornersAVX2", NOSPLIT, "func(dst *float32, src *int32, corners *int32, count, n int)")
-	Pragma("noescape")
+	emit.Kernel("sumCornersAVX2", "func(dst *float32, src *int32, corners *int32, count, n int)")
 	Doc("sumCornersAVX2 needs n to be at least 32.")
-	dst, src := Mem{Base: Load(Param("dst"), GP64())}, Mem{Base: Load(Param("src"), GP64())}
-	corners, count, last := Mem{Base: Load(Param("corners"), GP64())}, Load(Param("count"), GP64()), Load(Param("n"), GP64())
+	dst, src := Mem{Base: emit.Argument("dst")}, Mem{Base: emit.Argument("src")}
+	corners, count, last := Mem{Base: emit.Argument("corners")}, emit.Argument("count"), emit.Argument("n")
 	i, t, at, weight, product := GP64(), GP64(), GP64(), YMM(), YMM()
 	sums := []reg.VecVirtual{YMM(), YMM(), YMM(), YMM()}
 	SUBQ(Imm(32), last)
@@ -55,13 +56,12 @@ func sumCorners() {
 }
 
 func haar() {
-	TEXT("haarAVX2", NOSPLIT, "func(along, across, us, vs, weights *float32, n int, sums *int32, f *[6]float32, k *[4]int32)")
-	Pragma("noescape")
+	emit.Kernel("haarAVX2", "func(along, across, us, vs, weights *float32, n int, sums *int32, f *[6]float32, k *[4]int32)")
 	Doc("haarAVX2 needs n to be a multiple of 8. f has x+1, y+1, scale·cos, scale·sin, cos and sin;",
 		"k has half, the stride, the last left edge and the last top edge.")
-	pointer := func(name string) Mem { return Mem{Base: Load(Param(name), GP64())} }
+	pointer := func(name string) Mem { return Mem{Base: emit.Argument(name)} }
 	along, across, us, vs, weights := pointer("along"), pointer("across"), pointer("us"), pointer("vs"), pointer("weights")
-	n, sums, f, k := Load(Param("n"), GP64()), pointer("sums"), pointer("f"), pointer("k")
+	n, sums, f, k := emit.Argument("n"), pointer("sums"), pointer("f"), pointer("k")
 	splat := func(values Mem, i int) reg.VecVirtual {
 		v := YMM()
 		VBROADCASTSS(values.Offset(4*i), v)

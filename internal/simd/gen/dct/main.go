@@ -5,6 +5,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/pentimento/pentimento/internal/simd/gen/emit"
 )
 
 func main() {
@@ -16,12 +18,11 @@ func main() {
 
 // spectra multiplies each block by the basis from the left, then from the right.
 func spectra() {
-	TEXT("spectraAVX2", NOSPLIT, "func(dst *[64]uint16, pix []uint8, blocks, stride, advance int, down, across *[64]float32)")
-	Pragma("noescape")
-	dst, left := Load(Param("dst"), GP64()), Load(Param("blocks"), GP64())
-	pix := Load(Param("pix").Base(), GP64())
-	stride, advance := Load(Param("stride"), GP64()), Load(Param("advance"), GP64())
-	down, across := Mem{Base: Load(Param("down"), GP64())}, Mem{Base: Load(Param("across"), GP64())}
+	emit.Kernel("spectraAVX2", "func(dst *[64]uint16, pix []uint8, blocks, stride, advance int, down, across *[64]float32)")
+	dst, left := emit.Argument("dst"), emit.Argument("blocks")
+	pix := emit.Base("pix")
+	stride, advance := emit.Argument("stride"), emit.Argument("advance")
+	down, across := Mem{Base: emit.Argument("down")}, Mem{Base: emit.Argument("across")}
 	half := AllocLocal(256)
 
 	Label("block")
@@ -73,9 +74,8 @@ func product(left Mem, load func(k int, into VecVirtual)) (sums [8]VecVirtual) {
 
 // bits reads a float's exponent and mantissa as its logarithm.
 func bits() {
-	TEXT("spectrumBitsAVX2", NOSPLIT, "func(s *[64]uint16) int32")
-	Pragma("noescape")
-	s := Mem{Base: Load(Param("s"), GP64())}
+	emit.Kernel("spectrumBitsAVX2", "func(s *[64]uint16) int32")
+	s := Mem{Base: emit.Argument("s")}
 	minusOne, sum := YMM(), YMM()
 	VPCMPEQD(minusOne, minusOne, minusOne)
 	VPXOR(sum, sum, sum)

@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/pentimento/pentimento/internal/simd/gen/emit"
 )
 
 func main() {
@@ -20,35 +22,11 @@ func main() {
 	Generate()
 }
 
-func kernel(name, signature string) {
-	TEXT(name, NOSPLIT, signature)
-	Pragma("noescape")
-}
-
-func base(name string) Register { return Load(Param(name).Base(), GP64()) }
-
-// eachVector runs body for i = 0, 8, ... below len(dst), and returns.
-func eachVector(body func(i Register)) {
-	n, i := Load(Param("dst").Len(), GP64()), GP64()
-	XORQ(i, i)
-	Label("next")
-	CMPQ(i, n)
-	JGE(LabelRef("done"))
-	body(i)
-	ADDQ(Imm(8), i)
-	JMP(LabelRef("next"))
-	Label("done")
-	VZEROUPPER()
-	RET()
-}
-
-func at(slice, i Register, size uint8) Mem { return Mem{Base: slice, Index: i, Scale: size} }
-
 func convolve() {
-	kernel("convolveAVX2", "func(dst, src []float32, stride int, weights []float32)")
-	dst, src, weights := base("dst"), base("src"), base("weights")
-	left, taps := Load(Param("dst").Len(), GP64()), Load(Param("weights").Len(), GP64())
-	stride := Load(Param("stride"), GP64())
+	emit.Kernel("convolveAVX2", "func(dst, src []float32, stride int, weights []float32)")
+	dst, src, weights := emit.Base("dst"), emit.Base("src"), emit.Base("weights")
+	left, taps := emit.Length("dst"), emit.Length("weights")
+	stride := emit.Argument("stride")
 	SHLQ(Imm(2), stride)
 	// Eight sums at once hide the latency of the multiply-add.
 	for _, block := range []struct {
@@ -67,7 +45,7 @@ func convolve() {
 		MOVQ(src, row)
 		XORQ(tap, tap)
 		Label(block.name + "Tap")
-		VBROADCASTSS(at(weights, tap, 4), weight)
+		VBROADCASTSS(emit.At(weights, tap, 4), weight)
 		for v, sum := range sums {
 			VFMADD231PS(Mem{Base: row, Disp: 32 * v}, weight, sum)
 		}
@@ -89,63 +67,53 @@ func convolve() {
 }
 
 func widen() {
-	kernel("widenAVX2", "func(dst []float32, src []uint8)")
-	dst, src := base("dst"), base("src")
-	eachVector(func(i Register) {
+	emit.Kernel("widenAVX2", "func(dst []float32, src []uint8)")
+	dst, src := emit.Base("dst"), emit.Base("src")
+	emit.Each(emit.Length("dst"), 8, func(i Register) {
 		v := YMM()
-		VPMOVZXBD(at(src, i, 1), v)
+		VPMOVZXBD(emit.At(src, i, 1), v)
 		VCVTDQ2PS(v, v)
-		VMOVUPS(v, at(dst, i, 4))
+		VMOVUPS(v, emit.At(dst, i, 4))
 	})
 }
 
 func narrow() {
-	kernel("narrowAVX2", "func(dst []uint8, src []float32, gain, bias, top float32)")
-	dst, src := base("dst"), base("src")
-	gain, bias, top := broadcast("gain"), broadcast("bias"), broadcast("top")
-	eachVector(func(i Register) {
+	emit.Kernel("narrowAVX2", "func(dst []uint8, src []float32, gain, bias, top float32)")
+	dst, src := emit.Base("dst"), emit.Base("src")
+	gain, bias, top := emit.Broadcast("gain"), emit.Broadcast("bias"), emit.Broadcast("top")
+	emit.Each(emit.Length("dst"), 8, func(i Register) {
 		v, high := YMM(), XMM()
-		VMULPS(at(src, i, 4), gain, v)
+		VMULPS(emit.At(src, i, 4), gain, v)
 		VADDPS(bias, v, v)
 		VMINPS(v, top, v)
 		VCVTTPS2DQ(v, v)
 		VEXTRACTI128(Imm(1), v, high)
 		VPACKSSDW(high, v.AsX(), high)
 		VPACKUSWB(high, high, high)
-		VMOVQ(high, at(dst, i, 1))
+		VMOVQ(high, emit.At(dst, i, 1))
 	})
 }
 
-func broadcast(name string) VecVirtual {
-	param, err := Param(name).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	v := YMM()
-	VBROADCASTSS(param.Addr, v)
-	return v
-}
-
 func pairwise(name string, combine func(b Op, a VecVirtual)) {
-	kernel(name, "func(dst, a, b []float32)")
-	dst, a, b := base("dst"), base("a"), base("b")
-	eachVector(func(i Register) {
+	emit.Kernel(name, "func(dst, a, b []float32)")
+	dst, a, b := emit.Base("dst"), emit.Base("a"), emit.Base("b")
+	emit.Each(emit.Length("dst"), 8, func(i Register) {
 		v := YMM()
-		VMOVUPS(at(a, i, 4), v)
-		combine(at(b, i, 4), v)
-		VMOVUPS(v, at(dst, i, 4))
+		VMOVUPS(emit.At(a, i, 4), v)
+		combine(emit.At(b, i, 4), v)
+		VMOVUPS(v, emit.At(dst, i, 4))
 	})
 }
 
 func evens() {
-	kernel("evensAVX2", "func(dst, src []float32)")
-	dst, src := base("dst"), base("src")
-	eachVector(func(i Register) {
+	emit.Kernel("evensAVX2", "func(dst, src []float32)")
+	dst, src := emit.Base("dst"), emit.Base("src")
+	emit.Each(emit.Length("dst"), 8, func(i Register) {
 		v := YMM()
-		VMOVUPS(at(src, i, 8), v)
-		VSHUFPS(Imm(0x88), at(src, i, 8).Offset(32), v, v)
+		VMOVUPS(emit.At(src, i, 8), v)
+		VSHUFPS(Imm(0x88), emit.At(src, i, 8).Offset(32), v, v)
 		VPERMPD(Imm(0xd8), v, v)
-		VMOVUPS(v, at(dst, i, 4))
+		VMOVUPS(v, emit.At(dst, i, 4))
 	})
 }
 
@@ -158,14 +126,14 @@ const sampleBatch = 384
 func sample() {
 	TEXT("sampleAVX2", 0, "func(dst, src, us, vs []float32, width int32, k *[10]float32)")
 	Pragma("noescape")
-	dst, upper, us, vs := base("dst"), base("src"), base("us"), base("vs")
-	located, n, i := GP64(), Load(Param("dst").Len(), GP64()), GP64()
+	dst, upper, us, vs := emit.Base("dst"), emit.Base("src"), emit.Base("us"), emit.Base("vs")
+	located, n, i := GP64(), emit.Length("dst"), GP64()
 	LEAQ(AllocLocal(3*4*sampleBatch+32).Offset(31), located)
 	ANDQ(I8(-32), located)
-	index := at(located, i, 4)
+	index := emit.At(located, i, 4)
 	fraction := [2]Mem{index.Offset(4 * sampleBatch), index.Offset(8 * sampleBatch)}
 
-	width, k := broadcast("width"), Load(Param("k"), GP64())
+	width, k := emit.Broadcast("width"), emit.Argument("k")
 	var constants [10]VecVirtual
 	for c := range constants {
 		constants[c] = YMM()
@@ -179,8 +147,8 @@ func sample() {
 	for axis, pixel := range whole {
 		place := YMM()
 		VMOVAPS(constants[3*axis+2], place)
-		VFMADD231PS(at(us, i, 4), constants[3*axis], place)
-		VFMADD231PS(at(vs, i, 4), constants[3*axis+1], place)
+		VFMADD231PS(emit.At(us, i, 4), constants[3*axis], place)
+		VFMADD231PS(emit.At(vs, i, 4), constants[3*axis+1], place)
 		VMAXPS(zero, place, place)
 		VMINPS(constants[8+axis], place, pixel)
 		VMINPS(constants[6+axis], place, place)
@@ -198,7 +166,7 @@ func sample() {
 
 	lower := GP64()
 	Load(Param("width"), lower.As32())
-	LEAQ(at(upper, lower, 4), lower)
+	LEAQ(emit.At(upper, lower, 4), lower)
 	XORQ(i, i)
 	Label("read")
 	var pairs [2][2]VecVirtual
@@ -208,7 +176,7 @@ func sample() {
 			MOVL(index.Offset(4*(point+2*half)), pixel.As32())
 			for r, row := range []Register{upper, lower} {
 				pair := YMM()
-				VBROADCASTSD(at(row, pixel, 4), pair)
+				VBROADCASTSD(emit.At(row, pixel, 4), pair)
 				if lane == 0 {
 					pairs[r][half] = pair
 				} else {
@@ -229,7 +197,7 @@ func sample() {
 		VSHUFPS(Imm(0xdd), p[1], p[0], right)
 		rows[r] = blend(left, right, fraction[0])
 	}
-	VMOVUPS(blend(rows[0], rows[1], fraction[1]), at(dst, i, 4))
+	VMOVUPS(blend(rows[0], rows[1], fraction[1]), emit.At(dst, i, 4))
 	ADDQ(Imm(8), i)
 	CMPQ(i, n)
 	JL(LabelRef("read"))

@@ -7,6 +7,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/pentimento/pentimento/internal/simd/gen/emit"
 )
 
 var constants = map[float32]Mem{}
@@ -45,52 +47,28 @@ func pool() {
 	sign = vector(func(int) uint32 { return 1 << 31 })
 }
 
-func base(name string) Register { return Load(Param(name).Base(), GP64()) }
-
-func load(m Mem) VecVirtual {
-	v := YMM()
-	VMOVUPS(m, v)
-	return v
-}
-
-// loop runs body for i = 0, step, ... below the length of a parameter, and returns.
-func loop(over string, step uint64, body func(i Register)) {
-	n, i := Load(Param(over).Len(), GP64()), GP64()
-	XORQ(i, i)
-	Label("next")
-	CMPQ(i, n)
-	JGE(LabelRef("done"))
-	body(i)
-	ADDQ(Imm(step), i)
-	JMP(LabelRef("next"))
-	Label("done")
-	VZEROUPPER()
-	RET()
-}
-
 const lessThan = 1
 
 func extrema() {
-	TEXT("extremaAVX2", NOSPLIT, "func(marks []uint8, above, row, below []float32, floor float32)")
-	Pragma("noescape")
-	marks, above, row, below := base("marks"), base("above"), base("row"), base("below")
+	emit.Kernel("extremaAVX2", "func(marks []uint8, above, row, below []float32, floor float32)")
+	marks, above, row, below := emit.Base("marks"), emit.Base("above"), emit.Base("row"), emit.Base("below")
 	floor, ceiling := YMM(), YMM()
 	VBROADCASTSS(Load(Param("floor"), XMM()), floor)
 	VXORPS(sign, floor, ceiling)
-	loop("marks", 1, func(i Register) {
+	emit.Each(emit.Length("marks"), 1, func(i Register) {
 		high, low := YMM(), YMM()
 		VMOVAPS(floor, high)
 		VMOVAPS(ceiling, low)
 		for _, r := range []Register{above, row, below} {
 			for dx := range 3 {
 				if r != row || dx != 1 {
-					v := load(Mem{Base: r, Disp: 4 * dx})
+					v := emit.Loaded(Mem{Base: r, Disp: 4 * dx})
 					VMAXPS(v, high, high)
 					VMINPS(v, low, low)
 				}
 			}
 		}
-		centre, bits := load(Mem{Base: row, Disp: 4}), GP32()
+		centre, bits := emit.Loaded(Mem{Base: row, Disp: 4}), GP32()
 		VCMPPS(Imm(lessThan), centre, high, high)
 		VCMPPS(Imm(lessThan), low, centre, low)
 		VORPS(low, high, high)
@@ -103,13 +81,12 @@ func extrema() {
 }
 
 func polar() {
-	TEXT("polarAVX2", NOSPLIT, "func(length, turn, xs, ys []float32)")
-	Pragma("noescape")
-	length, turn, xs, ys := base("length"), base("turn"), base("xs"), base("ys")
-	signs := load(sign)
-	loop("length", 8, func(i Register) {
+	emit.Kernel("polarAVX2", "func(length, turn, xs, ys []float32)")
+	length, turn, xs, ys := emit.Base("length"), emit.Base("turn"), emit.Base("xs"), emit.Base("ys")
+	signs := emit.Loaded(sign)
+	emit.Each(emit.Length("length"), 8, func(i Register) {
 		at := func(r Register) Mem { return Mem{Base: r, Index: i, Scale: 4} }
-		x, y, ax, ay, t, u := load(at(xs)), load(at(ys)), YMM(), YMM(), YMM(), YMM()
+		x, y, ax, ay, t, u := emit.Loaded(at(xs)), emit.Loaded(at(ys)), YMM(), YMM(), YMM(), YMM()
 		VMULPS(x, x, t)
 		VFMADD231PS(y, y, t)
 		VSQRTPS(t, t)
@@ -121,12 +98,12 @@ func polar() {
 		VADDPS(constants[1e-20], u, u)
 		VDIVPS(u, t, t)
 		VMULPS(t, t, u)
-		angle := load(constants[arctangent[2]])
+		angle := emit.Loaded(constants[arctangent[2]])
 		VFMADD213PS(constants[arctangent[1]], u, angle)
 		VFMADD213PS(constants[arctangent[0]], u, angle)
 		VMULPS(t, angle, angle)
 		reflect := func(about float32, where VecVirtual) {
-			other := load(constants[about])
+			other := emit.Loaded(constants[about])
 			VSUBPS(angle, other, other)
 			VBLENDVPS(where, other, angle, angle)
 		}
@@ -139,12 +116,11 @@ func polar() {
 }
 
 func spread() {
-	TEXT("spreadAVX2", NOSPLIT, "func(dst, length, turn []float32)")
-	Pragma("noescape")
-	dst, length, turn := base("dst"), base("length"), base("turn")
-	centres, signs, one, eight, zero := load(bins), load(sign), load(constants[1]), load(constants[8]), YMM()
+	emit.Kernel("spreadAVX2", "func(dst, length, turn []float32)")
+	dst, length, turn := emit.Base("dst"), emit.Base("length"), emit.Base("turn")
+	centres, signs, one, eight, zero := emit.Loaded(bins), emit.Loaded(sign), emit.Loaded(constants[1]), emit.Loaded(constants[8]), YMM()
 	VXORPS(zero, zero, zero)
-	loop("length", 1, func(i Register) {
+	emit.Each(emit.Length("length"), 1, func(i Register) {
 		distance, around, weight := YMM(), YMM(), YMM()
 		VBROADCASTSS(Mem{Base: turn, Index: i, Scale: 4}, distance)
 		VBROADCASTSS(Mem{Base: length, Index: i, Scale: 4}, weight)
@@ -162,19 +138,18 @@ func spread() {
 
 // byteDistances takes four rows at a time, which share one horizontal sum.
 func byteDistances() {
-	TEXT("byteDistancesAVX2", NOSPLIT, "func(dst []int32, query, rows []uint8)")
-	Pragma("noescape")
-	dst, query, rows := base("dst"), base("query"), base("rows")
-	width, thrice := Load(Param("query").Len(), GP64()), GP64()
+	emit.Kernel("byteDistancesAVX2", "func(dst []int32, query, rows []uint8)")
+	dst, query, rows := emit.Base("dst"), emit.Base("query"), emit.Base("rows")
+	width, thrice := emit.Length("query"), GP64()
 	LEAQ(Mem{Base: width, Index: width, Scale: 2}, thrice)
-	loop("dst", 4, func(i Register) {
+	emit.Each(emit.Length("dst"), 4, func(i Register) {
 		sums, column := [4]VecVirtual{YMM(), YMM(), YMM(), YMM()}, GP64()
 		for _, sum := range sums {
 			VPXOR(sum, sum, sum)
 		}
 		XORQ(column, column)
 		Label("column")
-		q := load(Mem{Base: query, Index: column, Scale: 1})
+		q := emit.Loaded(Mem{Base: query, Index: column, Scale: 1})
 		for r, row := range []Mem{
 			{Base: rows}, {Base: rows, Index: width, Scale: 1}, {Base: rows, Index: width, Scale: 2}, {Base: rows, Index: thrice, Scale: 1},
 		} {
@@ -198,9 +173,8 @@ func byteDistances() {
 }
 
 func below() {
-	TEXT("belowAVX2", NOSPLIT, "func(values, bounds *[64]int32, n int, bound int32) uint64")
-	Pragma("noescape")
-	values, bounds, i := Load(Param("values"), GP64()), Load(Param("bounds"), GP64()), Load(Param("n"), GP64())
+	emit.Kernel("belowAVX2", "func(values, bounds *[64]int32, n int, bound int32) uint64")
+	values, bounds, i := emit.Argument("values"), emit.Argument("bounds"), emit.Argument("n")
 	bound, marks := YMM(), GP64()
 	VMOVD(Load(Param("bound"), GP32()), bound.AsX())
 	VPBROADCASTD(bound.AsX(), bound)

@@ -7,6 +7,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/pentimento/pentimento/internal/simd/gen/emit"
 )
 
 // tileRows rows of two vectors fill twelve of the sixteen registers.
@@ -24,22 +26,19 @@ func main() {
 	Generate()
 }
 
-func argument(name string) reg.Register { return Load(Param(name), GP64()) }
-
 // bytesOf loads a count of floats as a count of bytes.
 func bytesOf(name string) reg.Register {
-	r := argument(name)
+	r := emit.Argument(name)
 	SHLQ(Imm(2), r)
 	return r
 }
 
 func panel(name, what string, wide bool) {
-	TEXT(name, NOSPLIT, "func(c, a, b *float32, cRow, aRow, aCol, bRow, rows, depth, width int, add bool)")
+	emit.Kernel(name, "func(c, a, b *float32, cRow, aRow, aCol, bRow, rows, depth, width int, add bool)")
 	Doc(name + " multiplies a panel of " + what + ".")
-	Pragma("noescape")
-	c, a := argument("c"), argument("a")
+	c, a := emit.Argument("c"), emit.Argument("a")
 	cRow, aRow, aCol, bRow := bytesOf("cRow"), bytesOf("aRow"), bytesOf("aCol"), bytesOf("bRow")
-	rows, second := argument("rows"), bytesOf("width")
+	rows, second := emit.Argument("rows"), bytesOf("width")
 	var mask reg.VecVirtual
 	vectors := 2
 	if wide {
@@ -97,7 +96,7 @@ func panel(name, what string, wide bool) {
 		}
 
 		Label(label("start"))
-		b, depth := argument("b"), argument("depth")
+		b, depth := emit.Argument("b"), emit.Argument("depth")
 		upper, lower := GP64(), GP64()
 		MOVQ(a, upper)
 		LEAQ(Mem{Base: a, Index: aRow, Scale: 2}, lower)
@@ -162,10 +161,9 @@ func sweep(n reg.Register, step int, pointers []reg.Register, body func()) {
 }
 
 func dot() {
-	TEXT("dotAVX2", NOSPLIT, "func(x, y []float32) float32")
-	Pragma("noescape")
-	x, y := Load(Param("x").Base(), GP64()), Load(Param("y").Base(), GP64())
-	n := Load(Param("x").Len(), GP64())
+	emit.Kernel("dotAVX2", "func(x, y []float32) float32")
+	x, y := emit.Base("x"), emit.Base("y")
+	n := emit.Length("x")
 	sums := []reg.VecVirtual{YMM(), YMM(), YMM(), YMM()}
 	for _, sum := range sums {
 		VXORPS(sum, sum, sum)
@@ -198,11 +196,10 @@ func dot() {
 }
 
 func axpy() {
-	TEXT("axpyAVX2", NOSPLIT, "func(y []float32, a float32, x []float32)")
-	Pragma("noescape")
-	x, y := Load(Param("x").Base(), GP64()), Load(Param("y").Base(), GP64())
-	n := Load(Param("y").Len(), GP64())
-	a := spread("a")
+	emit.Kernel("axpyAVX2", "func(y []float32, a float32, x []float32)")
+	x, y := emit.Base("x"), emit.Base("y")
+	n := emit.Length("y")
+	a := emit.Broadcast("a")
 	for _, vectors := range []int{4, 1} {
 		sweep(n, 8*vectors, []reg.Register{x, y}, func() {
 			for i := range vectors {

@@ -4,6 +4,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/pentimento/pentimento/internal/simd/gen/emit"
 )
 
 // eachVector emits a kernel that runs body on every whole vector of the named
@@ -13,49 +15,32 @@ func eachVector(slices []string, body func(at []Mem)) {
 	var pointers []reg.Register
 	var at []Mem
 	for _, name := range slices {
-		p := Load(Param(name).Base(), GP64())
+		p := emit.Base(name)
 		pointers, at = append(pointers, p), append(at, Mem{Base: p})
 	}
-	sweep(Load(Param(slices[0]).Len(), GP64()), 8, pointers, func() { body(at) })
+	sweep(emit.Length(slices[0]), 8, pointers, func() { body(at) })
 	VZEROUPPER()
 	RET()
-}
-
-// spread broadcasts from memory, as Load's MOVSS would stall among YMM instructions.
-func spread(name string) reg.VecVirtual {
-	parameter, err := Param(name).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	v := YMM()
-	VBROADCASTSS(parameter.Addr, v)
-	return v
-}
-
-func loaded(from Mem) reg.VecVirtual {
-	v := YMM()
-	VMOVUPS(from, v)
-	return v
 }
 
 func pointwise() {
 	TEXT("addProductsAVX2", NOSPLIT, "func(dst, a, b []float32)")
 	eachVector([]string{"dst", "a", "b"}, func(at []Mem) {
-		sum := loaded(at[0])
-		VFMADD231PS(at[2], loaded(at[1]), sum)
+		sum := emit.Loaded(at[0])
+		VFMADD231PS(at[2], emit.Loaded(at[1]), sum)
 		VMOVUPS(sum, at[0])
 	})
 
 	TEXT("affineAVX2", NOSPLIT, "func(dst, src []float32, gain, bias float32)")
-	gain, bias := spread("gain"), spread("bias")
+	gain, bias := emit.Broadcast("gain"), emit.Broadcast("bias")
 	eachVector([]string{"dst", "src"}, func(at []Mem) {
-		v := loaded(at[1])
+		v := emit.Loaded(at[1])
 		VFMADD213PS(bias, gain, v)
 		VMOVUPS(v, at[0])
 	})
 
 	TEXT("rootsAVX2", NOSPLIT, "func(dst, src []float32, offset float32)")
-	offset := spread("offset")
+	offset := emit.Broadcast("offset")
 	eachVector([]string{"dst", "src"}, func(at []Mem) {
 		v := YMM()
 		VADDPS(at[1], offset, v)
@@ -64,7 +49,7 @@ func pointwise() {
 	})
 
 	TEXT("inverseRootsAVX2", NOSPLIT, "func(dst, src []float32, one float32)")
-	one := spread("one")
+	one := emit.Broadcast("one")
 	eachVector([]string{"dst", "src"}, func(at []Mem) {
 		v := YMM()
 		VSQRTPS(at[1], v)
@@ -74,15 +59,15 @@ func pointwise() {
 
 	TEXT("keepLeastAVX2", NOSPLIT, "func(dst, src []float32)")
 	eachVector([]string{"dst", "src"}, func(at []Mem) {
-		v := loaded(at[0])
+		v := emit.Loaded(at[0])
 		VMINPS(at[1], v, v)
 		VMOVUPS(v, at[0])
 	})
 
 	TEXT("addRectifiedAVX2", NOSPLIT, "func(above, below, a, b []float32, weight float32)")
-	weight := spread("weight")
+	weight := emit.Broadcast("weight")
 	eachVector([]string{"above", "below", "a", "b"}, func(at []Mem) {
-		a, b, top := loaded(at[2]), loaded(at[3]), YMM()
+		a, b, top := emit.Loaded(at[2]), emit.Loaded(at[3]), YMM()
 		VMAXPS(a, b, top)
 		for i, other := range []reg.VecVirtual{b, a} {
 			VSUBPS(other, top, other)
@@ -93,15 +78,14 @@ func pointwise() {
 }
 
 func multiplyRows() {
-	TEXT("multiplyRowsAVX2", NOSPLIT, "func(dst, src, factors *float32, dstRow, rows, cols int)")
+	emit.Kernel("multiplyRowsAVX2", "func(dst, src, factors *float32, dstRow, rows, cols int)")
 	Doc("multiplyRowsAVX2 takes at least one row, and whole vectors of columns.")
-	Pragma("noescape")
-	dst, src, factors := argument("dst"), argument("src"), argument("factors")
-	dstRow, rows, width, at := bytesOf("dstRow"), argument("rows"), bytesOf("cols"), GP64()
+	dst, src, factors := emit.Argument("dst"), emit.Argument("src"), emit.Argument("factors")
+	dstRow, rows, width, at := bytesOf("dstRow"), emit.Argument("rows"), bytesOf("cols"), GP64()
 	Label("row")
 	XORQ(at, at)
 	Label("vector")
-	v := loaded(Mem{Base: src, Index: at, Scale: 1})
+	v := emit.Loaded(Mem{Base: src, Index: at, Scale: 1})
 	VMULPS(Mem{Base: factors, Index: at, Scale: 1}, v, v)
 	VMOVUPS(v, Mem{Base: dst, Index: at, Scale: 1})
 	ADDQ(Imm(32), at)
@@ -116,13 +100,12 @@ func multiplyRows() {
 }
 
 func transpose() {
-	TEXT("transpose8AVX2", NOSPLIT, "func(dst, src *float32, dstRow, srcRow int)")
+	emit.Kernel("transpose8AVX2", "func(dst, src *float32, dstRow, srcRow int)")
 	Doc("transpose8AVX2 transposes a block of 8 × 8.")
-	Pragma("noescape")
-	dst, src, dstRow, srcRow := argument("dst"), argument("src"), bytesOf("dstRow"), bytesOf("srcRow")
+	dst, src, dstRow, srcRow := emit.Argument("dst"), emit.Argument("src"), bytesOf("dstRow"), bytesOf("srcRow")
 	var rows, next [8]reg.VecVirtual
 	for i := range rows {
-		rows[i] = loaded(Mem{Base: src})
+		rows[i] = emit.Loaded(Mem{Base: src})
 		ADDQ(srcRow, src)
 	}
 	// Two rounds of interleaving transpose each 4 × 4 quarter.

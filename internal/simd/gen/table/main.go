@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"math"
 
-	. "github.com/mmcloughlin/avo/build"   //nolint:revive,staticcheck // avo's own style
-	. "github.com/mmcloughlin/avo/operand" //nolint:revive,staticcheck // avo's own style
+	. "github.com/mmcloughlin/avo/build"
+	. "github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
+
+	"github.com/pentimento/pentimento/internal/simd/gen/emit"
 )
 
 func main() {
@@ -24,25 +26,13 @@ func main() {
 	Generate()
 }
 
-func param(name string) reg.Register { return Load(Param(name), GP64()) }
-
-func pointer(name string) Mem { return Mem{Base: param(name)} }
+func pointer(name string) Mem { return Mem{Base: emit.Argument(name)} }
 
 func splat(value float32) reg.VecVirtual {
 	bits, out := GP32(), YMM()
 	MOVL(U32(math.Float32bits(value)), bits)
 	VMOVD(bits, out.AsX())
 	VBROADCASTSS(out.AsX(), out)
-	return out
-}
-
-// splatParam reads from memory: avo's Load is an SSE instruction, which stalls among AVX ones.
-func splatParam(name string, out reg.VecVirtual) reg.VecVirtual {
-	argument, err := Param(name).Resolve()
-	if err != nil {
-		panic(err)
-	}
-	VBROADCASTSS(argument.Addr, out)
 	return out
 }
 
@@ -57,10 +47,9 @@ func countDown(label string, n reg.Register, body func()) {
 }
 
 func quantise() {
-	TEXT("quantiseAVX2", NOSPLIT, "func(rows *int32, x, origin, scale, top *float32, first *int32, dim, n int)")
-	Pragma("noescape")
+	emit.Kernel("quantiseAVX2", "func(rows *int32, x, origin, scale, top *float32, first *int32, dim, n int)")
 	rows, x, origin, scale := pointer("rows"), pointer("x"), pointer("origin"), pointer("scale")
-	top, first, dim := pointer("top"), pointer("first"), param("dim")
+	top, first, dim := pointer("top"), pointer("first"), emit.Argument("dim")
 	zero, last, d := splat(0), GP64(), GP64()
 	LEAQ(Mem{Base: dim, Disp: -8}, last)
 	eight := func(d reg.Register) {
@@ -74,7 +63,7 @@ func quantise() {
 		VPADDD(first.Idx(d, 4), v, v)
 		VMOVDQU(v, rows.Idx(d, 4))
 	}
-	countDown("sample", param("n"), func() {
+	countDown("sample", emit.Argument("n"), func() {
 		XORQ(d, d)
 		Label("values")
 		eight(d)
@@ -115,11 +104,10 @@ func eachRow(table, rows Mem, rowBytes, count reg.Register, step func(row Mem, t
 }
 
 func sumRows(vectors int) {
-	TEXT(fmt.Sprintf("sumRows%dAVX2", 8*vectors), NOSPLIT, "func(sums, table *float32, rows *int32, rowBytes, count, stride, n int)")
-	Pragma("noescape")
+	emit.Kernel(fmt.Sprintf("sumRows%dAVX2", 8*vectors), "func(sums, table *float32, rows *int32, rowBytes, count, stride, n int)")
 	sums, table, rows := pointer("sums"), pointer("table"), pointer("rows")
-	rowBytes, count, stride := param("rowBytes"), param("count"), param("stride")
-	countDown("sample", param("n"), func() {
+	rowBytes, count, stride := emit.Argument("rowBytes"), emit.Argument("count"), emit.Argument("stride")
+	countDown("sample", emit.Argument("n"), func() {
 		var total [2][]reg.VecVirtual
 		for turn := range total {
 			for v := range vectors {
@@ -143,11 +131,10 @@ func sumRows(vectors int) {
 }
 
 func addToRows(vectors int) {
-	TEXT(fmt.Sprintf("addToRows%dAVX2", 8*vectors), NOSPLIT, "func(terms, table *float32, rows *int32, rowBytes, count, stride, n int)")
-	Pragma("noescape")
+	emit.Kernel(fmt.Sprintf("addToRows%dAVX2", 8*vectors), "func(terms, table *float32, rows *int32, rowBytes, count, stride, n int)")
 	terms, table, rows := pointer("terms"), pointer("table"), pointer("rows")
-	rowBytes, count, stride := param("rowBytes"), param("count"), param("stride")
-	countDown("sample", param("n"), func() {
+	rowBytes, count, stride := emit.Argument("rowBytes"), emit.Argument("count"), emit.Argument("stride")
+	countDown("sample", emit.Argument("n"), func() {
 		term, every := make([]reg.VecVirtual, vectors), YMM()
 		VXORPS(every, every, every)
 		for v := range term {
@@ -181,10 +168,9 @@ func across(op func(...Op), v reg.VecVirtual) {
 }
 
 func softmax() {
-	TEXT("softmaxAVX2", NOSPLIT, "func(x, peaks, sums *float32, width, n int, cutoff float32)")
-	Pragma("noescape")
-	x, peaks, sums, width := pointer("x"), pointer("peaks"), pointer("sums"), param("width")
-	cutoff, log2e := splatParam("cutoff", YMM()), splat(math.Log2E)
+	emit.Kernel("softmaxAVX2", "func(x, peaks, sums *float32, width, n int, cutoff float32)")
+	x, peaks, sums, width := pointer("x"), pointer("peaks"), pointer("sums"), emit.Argument("width")
+	cutoff, log2e := emit.Broadcast("cutoff"), splat(math.Log2E)
 	// Taylor's series of 2^f is good to 2e-7 for |f| <= 1/2.
 	series, term := make([]reg.VecVirtual, 7), 1.0
 	for i := range series {
@@ -200,7 +186,7 @@ func softmax() {
 		CMPQ(k, width)
 		JL(LabelRef(label))
 	}
-	countDown("sample", param("n"), func() {
+	countDown("sample", emit.Argument("n"), func() {
 		peak, sum := YMM(), YMM()
 		VMOVUPS(x, peak)
 		eachVector("peak", func(at Mem) { VMAXPS(at, peak, peak) })
@@ -242,9 +228,8 @@ func softmax() {
 }
 
 func gatherQuads(count int) {
-	TEXT(fmt.Sprintf("gatherQuads%dAVX2", count), NOSPLIT, "func(dst, table *float32, rows, picks *int32, n int)")
-	Pragma("noescape")
-	dst, table, rows, picks, n := pointer("dst"), pointer("table"), pointer("rows"), pointer("picks"), param("n")
+	emit.Kernel(fmt.Sprintf("gatherQuads%dAVX2", count), "func(dst, table *float32, rows, picks *int32, n int)")
+	dst, table, rows, picks, n := pointer("dst"), pointer("table"), pointer("rows"), pointer("picks"), emit.Argument("n")
 	sums, weight, first := make([]reg.VecVirtual, count), XMM(), GP64()
 	for i := range sums {
 		sums[i] = XMM()
@@ -269,10 +254,9 @@ func gatherQuads(count int) {
 }
 
 func clamp() {
-	TEXT("clampAVX2", NOSPLIT, "func(dst, src *float32, vectors int, low, high float32)")
-	Pragma("noescape")
-	dst, src, low, high := pointer("dst"), pointer("src"), splatParam("low", YMM()), splatParam("high", YMM())
-	countDown("vector", param("vectors"), func() {
+	emit.Kernel("clampAVX2", "func(dst, src *float32, vectors int, low, high float32)")
+	dst, src, low, high := pointer("dst"), pointer("src"), emit.Broadcast("low"), emit.Broadcast("high")
+	countDown("vector", emit.Argument("vectors"), func() {
 		v := YMM()
 		VMAXPS(src, low, v)
 		VMINPS(v, high, v)
