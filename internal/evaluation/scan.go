@@ -76,17 +76,10 @@ func OpenTruth(path string, w, h int) (raster.Bytes, error) {
 	if err != nil {
 		return truth, fmt.Errorf("its mask: %w", err)
 	}
-	if !sameShape(truth, w, h) {
+	if !truth.HasShape(w, h) {
 		return truth, fmt.Errorf("its mask is %d × %d px, and the image is %d × %d", truth.W, truth.H, w, h)
 	}
 	return truth.Stretched(w, h), nil
-}
-
-// sameShape reports whether a mask could be the image's at another size.
-func sameShape(mask raster.Bytes, w, h int) bool {
-	const tolerance = 0.02
-	ratio := float64(mask.W) * float64(h) / (float64(mask.H) * float64(w))
-	return ratio > 1-tolerance && ratio < 1+tolerance
 }
 
 // pixelF1 compares the truth with the pixels marked as altered and, if the truth

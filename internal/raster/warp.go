@@ -98,6 +98,15 @@ func (r Region) Mapped(m Affine, bounds image.Rectangle) Region {
 	return out.Trim()
 }
 
+// shapeTolerance is how far two pictures' proportions may differ and be the same:
+// enough for the rounding of a thumbnail, too little for another crop.
+const shapeTolerance = 0.02
+
+// HasShape reports whether p could be a picture of w × h pixels at another size.
+func (p Plane[T]) HasShape(w, h int) bool {
+	return !p.Empty() && math.Abs(math.Log(float64(p.W*h)/float64(p.H*w))) <= shapeTolerance
+}
+
 // Stretched returns p at w × h pixels, each the nearest one of p. At p's own size
 // it returns p.
 func (p Plane[T]) Stretched(w, h int) Plane[T] {
