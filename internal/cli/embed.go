@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -48,6 +47,7 @@ NAME.npy holds a matrix, and NAME.paths.csv beside it says which image each row 
 	flags.StringVar(&e.out, "out", "", "write to `FILE`, ending in .npy or .csv, instead of printing CSV")
 	flags.IntVar(&e.rank, "rank", 14, "keep `N` components of each side, which makes N × N features")
 	flags.StringVar(&e.method, "method", string(subspace.L12DPPCA), fmt.Sprintf("fit by the method `NAME`, one of %v", subspace.Methods()))
+	offer(command, "method", subspace.Methods()...)
 	e.add(command, "fit on the images in `DIR` instead")
 	return command
 }
@@ -57,10 +57,11 @@ func (e *embedCommand) run(command *cobra.Command, paths []string) error {
 	switch {
 	case e.out != "" && ending != ".npy" && ending != ".csv":
 		return errors.New("--out must end in .npy or .csv")
-	case !slices.Contains(subspace.Methods(), subspace.Method(e.method)):
-		return fmt.Errorf("unknown method %q: choose one of %v", e.method, subspace.Methods())
 	case e.rank < 1 || e.rank > outlier.MaxRank:
 		return fmt.Errorf("--rank must be from 1 to %d", outlier.MaxRank)
+	}
+	if err := choose("method", &e.method, subspace.Methods()...); err != nil {
+		return err
 	}
 	run, err := e.open(command, paths)
 	if err != nil {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/pentimento/pentimento"
 	"github.com/pentimento/pentimento/hybrid"
 	"github.com/pentimento/pentimento/internal/evaluation"
 	"github.com/pentimento/pentimento/internal/manifest"
@@ -71,11 +72,14 @@ the manifest's groups or, without them, near-duplicate images.`,
 	flags.SortFlags = false
 	flags.StringVar(&e.result.Method, "method", scanMethod, "`NAME` of what is measured: scan, "+strings.Join(classifierMethods(), ", "))
 	flags.StringVar(&e.result.Split, "split", groupSplit, "`HOW` to make folds: group, or random, which lets a classifier memorise scenes")
+	offer(command, "method", append([]string{scanMethod}, classifierMethods()...)...)
+	offer(command, "split", groupSplit, randomSplit)
 	flags.StringVar(&e.roc, "roc", "", "draw the ROC curve in `FILE` (.png, .svg or .pdf)")
 	flags.BoolVar(&e.json, "json", false, "print one JSON object")
 	flags.BoolVar(&e.misses, "misses", false, "list the images that were judged wrongly")
 	e.addFlags(command)
 	flags.StringSliceVar(&e.scan.only, "only", nil, "for scan: run only these `DETECTORS`")
+	offer(command, "only", pentimento.Detectors()...)
 	flags.StringVar(&e.scan.model, "model", "", "for scan: the `FILE` from train --level region")
 	return command
 }

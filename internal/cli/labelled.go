@@ -7,7 +7,6 @@ import (
 	"io"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -41,6 +40,7 @@ func (l *labelled) addFlags(command *cobra.Command) {
 	flags.StringSliceVar(&l.manifest.Sets, "sets", nil, "use only these `SETS` of the manifest")
 	flags.StringVar(&l.manifest.Forged, "forged", "", "the `LABEL` or folder of the forged class, if it has an unusual name")
 	flags.StringVar(&l.features, "features", string(classifier.SURF), "`KIND` of descriptor: surf or sift")
+	offer(command, "features", classifier.SURF, classifier.SIFT)
 	flags.IntVar(&l.learning.Components, "components", hybrid.DefaultComponents, "`NUMBER` of components in a mixture")
 	flags.IntVar(&l.learning.Folds, "folds", 10, "`NUMBER` of folds in cross-validation")
 	flags.Uint64Var(&l.learning.Seed, "seed", 0, "`NUMBER` that decides the folds and the mixtures' starts")
@@ -58,14 +58,6 @@ func classifierMethods() (names []string) {
 		names = append(names, string(method))
 	}
 	return names
-}
-
-// choose checks a flag's value, and puts it in lower case.
-func choose(flag string, value *string, choices ...string) error {
-	if *value = strings.ToLower(*value); !slices.Contains(choices, *value) {
-		return fmt.Errorf("--%s is %q, but must be one of %s", flag, *value, strings.Join(choices, ", "))
-	}
-	return nil
 }
 
 func (l *labelled) check() error {

@@ -61,6 +61,7 @@ The exit status is 0 when the job was done, and 2 when any of it could not be.`,
 	flags.BoolVar(&o.fail, "fail", false, "exit with status 1 if an image is an outlier")
 	o.rate.addFlag(command)
 	flags.StringVar(&o.method, "method", string(outlier.Auto), "score by the method `NAME`: auto, or l1-2dppca for the paper's alone")
+	offer(command, "method", outlier.Auto, outlier.L12DPPCA)
 	flags.StringVar(&o.save, "save", "", "keep what was learned in `FILE`")
 	flags.StringVar(&o.model, "model", "", "judge by a `FILE` from --save, and learn nothing")
 	o.add(command, "learn from the good images in `DIR` instead")
@@ -95,14 +96,15 @@ func (o *outliersCommand) run(command *cobra.Command, paths []string) error {
 	if err == nil && o.save != "" {
 		err = atomicfile.Write(o.save, model.Save)
 	}
+	// Files come before the list, as a reader such as head may end the program while it prints.
+	if err == nil && o.out != "" {
+		err = errors.Join(review.WriteFolder(ctx, o.out, model, run.budget), review.WriteReport(ctx, o.out, o.survey(model), run.budget))
+	}
 	reader := stdout
 	if o.json || o.csv {
 		reader = stderr
 	} else if err == nil {
 		err = review.WriteText(stdout, o.verbose)
-	}
-	if err == nil && o.out != "" {
-		err = errors.Join(review.WriteFolder(ctx, o.out, model, run.budget), review.WriteReport(ctx, o.out, o.survey(model), run.budget))
 	}
 	if err = run.finish(ctx, reader, err); err != nil {
 		return err
@@ -112,6 +114,9 @@ func (o *outliersCommand) run(command *cobra.Command, paths []string) error {
 
 // options checks the flags before anything is read or written.
 func (o *outliersCommand) options() (opts outlier.Options, err error) {
+	if err := choose("method", &o.method, outlier.Auto, outlier.L12DPPCA); err != nil {
+		return opts, err
+	}
 	opts = outlier.Options{Method: outlier.Method(o.method), FalseFlagRate: float64(o.rate)}
 	if o.model != "" {
 		if opts.Model, err = loadOutlierModel(o.model); err != nil {

@@ -69,6 +69,7 @@ The exit status is 0 when the job was done, and 2 when any of it could not be.`,
 	flags.BoolVarP(&s.verbose, "verbose", "v", false, "show every image in detail, not only the flagged ones")
 	flags.BoolVar(&s.fail, "fail", false, "exit with status 1 if an image is tampered")
 	flags.StringSliceVar(&s.only, "only", nil, "run only these `DETECTORS`: "+strings.Join(pentimento.Detectors(), ","))
+	offer(command, "only", pentimento.Detectors()...)
 	flags.StringVar(&s.ignore, "ignore", "", "leave out the areas that are white in the image `MASK`")
 	flags.StringVar(&s.model, "model", "", "give fill-trace the model in `FILE`, from train --level region")
 	s.memory.addFlag(command)

@@ -49,8 +49,10 @@ manifest's groups or, without them, near-duplicate images.
 	flags.SortFlags = false
 	flags.StringVar(&t.out, "out", "", "write the model to `FILE`")
 	flags.StringVar(&t.level, "level", "image", "`WHAT` the model judges: image or region")
+	offer(command, "level", "image", regionLevel)
 	flags.IntVar(&t.steps, "steps", 0, "for --level region: `NUMBER` of learning steps (default: by the number of images)")
 	flags.StringVar(&t.method, "method", string(hybrid.Fisher), "`NAME` of the classifier: "+strings.Join(classifierMethods(), ", "))
+	offer(command, "method", classifierMethods()...)
 	flags.BoolVar(&t.json, "json", false, "print the held-out figures as one JSON object")
 	t.addFlags(command)
 	return command
