@@ -5,14 +5,6 @@ import "golang.org/x/sys/cpu"
 // useAVX2 is a variable so that tests can run each path on one machine.
 var useAVX2 = hasAssembly && cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
-// Path names the instructions in use, for benchmarks and version reports.
-func Path() string {
-	if useAVX2 {
-		return "AVX2"
-	}
-	return "plain Go"
-}
-
 // wholeVectors returns how many of n floats the assembly takes.
 func wholeVectors(n int) int {
 	if useAVX2 {

@@ -8,8 +8,8 @@ func onEachPath(t *testing.T, check func(t *testing.T)) {
 	hadAVX2 := useAVX2
 	defer func() { useAVX2 = hadAVX2 }()
 	if useAVX2 {
-		t.Run(Path(), check)
+		t.Run("AVX2", check)
 		useAVX2 = false
 	}
-	t.Run(Path(), check)
+	t.Run("plain Go", check)
 }
