@@ -10,6 +10,7 @@ import (
 
 	"github.com/pentimento/pentimento/internal/parallel"
 	"github.com/pentimento/pentimento/internal/raster"
+	"github.com/pentimento/pentimento/internal/simd"
 )
 
 // Channels returns one plane for a grey picture, however it is stored, and
@@ -38,7 +39,7 @@ func channels(m image.Image) []raster.Bytes {
 		}
 		return planes
 	case *nrgb.Image:
-		return splitRows(m.Pix, m.Stride, m.Rect, splitRGB)
+		return splitRows(m.Pix, m.Stride, m.Rect, simd.SplitTriples)
 	case *image.RGBA:
 		return splitRows(m.Pix, m.Stride, m.Rect, splitPremultiplied)
 	case *image.NRGBA:
@@ -70,13 +71,6 @@ func splitRows(pix []uint8, stride int, bounds image.Rectangle, split splitter) 
 		}
 	})
 	return out[:]
-}
-
-func splitRGB(r, g, b, row []uint8) {
-	for x := range r {
-		p := row[3*x : 3*x+3]
-		r[x], g[x], b[x] = p[0], p[1], p[2]
-	}
 }
 
 func splitPremultiplied(r, g, b, row []uint8) {

@@ -48,7 +48,7 @@ type codec struct {
 
 var codecs = []codec{
 	{JPEG, ".jpg .jpeg .jpe .jfif .mpo", startsWith("\xff\xd8\xff"), onBytes(jpeg.DecodeConfig), onBytes(jpeg.Decode)},
-	{PNG, ".png .apng", startsWith(pngSignature), onBytes(png.DecodeConfig), onBytes(png.Decode)},
+	{PNG, ".png .apng", startsWith(pngSignature), onBytes(png.DecodeConfig), decodePNG},
 	{WebP, ".webp", isWebP, webpConfig, decodeWebP},
 	{TIFF, ".tif .tiff", startsWith("II*\x00", "MM\x00*"), tiffConfig, decodeTIFF},
 	{GIF, ".gif", startsWith("GIF87a", "GIF89a"), onBytes(gif.DecodeConfig), onBytes(gif.Decode)},

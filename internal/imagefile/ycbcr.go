@@ -8,6 +8,7 @@ import (
 
 	"github.com/pentimento/pentimento/internal/parallel"
 	"github.com/pentimento/pentimento/internal/raster"
+	"github.com/pentimento/pentimento/internal/simd"
 )
 
 const (
@@ -28,10 +29,7 @@ func FromImage(m image.Image) *raster.Image {
 		return &raster.Image{Y: planes[0], Cb: filled(planes[0], neutral), Cr: filled(planes[0], neutral)}
 	}
 	parallel.Ranges(len(planes[0].Pix), pixelsPerTask, func(from, to int) {
-		r, g, b := planes[0].Pix[from:to], planes[1].Pix[from:to], planes[2].Pix[from:to]
-		for i := range r {
-			r[i], g[i], b[i] = color.RGBToYCbCr(r[i], g[i], b[i])
-		}
+		simd.ToYCbCr(planes[0].Pix[from:to], planes[1].Pix[from:to], planes[2].Pix[from:to])
 	})
 	return &raster.Image{Y: planes[0], Cb: planes[1], Cr: planes[2]}
 }
