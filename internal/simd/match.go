@@ -15,34 +15,35 @@ const EntryBits = 20
 // << EntryBits | its index. An element that is all ones is empty.
 type Shortlist [8]uint32
 
-// Reset empties the list.
-func (s *Shortlist) Reset() {
+// Spans are four ranges [from, to) of entries, each a multiple of eight long.
+type Spans [4][2]int
+
+// Choose offers the entries of each span to the list's elements in turn, and
+// forgets what they held before. Each keeps the entry whose bytes differ least in sum from the
+// query's. Entries less than gap from the place at along both axes are passed over.
+func (s *Shortlist) Choose(query *Sketch, sketches []Sketch, places []uint32, spans *Spans, at uint32, gap int) {
+	entries := min(len(sketches), len(places), 1<<EntryBits)
+	for i := range spans {
+		if from, to := spans[i][0], spans[i][1]; from < 0 || to > entries || (to-from)&7 != 0 {
+			panic("simd: bad range of sketches")
+		}
+	}
+	if useAVX2 && entries > 0 {
+		nearestAVX2((*[8]uint32)(s), query, &sketches[0], &places[0], (*[4][2]int)(spans), at, Place(gap, gap))
+		return
+	}
 	for i := range s {
 		s[i] = ^uint32(0)
 	}
-}
-
-// Consider offers the entries [from, to), a multiple of eight, to the list's
-// elements in turn. Each keeps the entry whose bytes differ least in sum from the
-// query's. Entries less than gap from the place at along both axes are passed over.
-func (s *Shortlist) Consider(query *Sketch, sketches []Sketch, places []uint32, from, to int, at uint32, gap int) {
-	if len(sketches[from:to]) == 0 {
-		return
-	}
-	if _ = places[to-1]; (to-from)%8 != 0 || to > 1<<EntryBits {
-		panic("simd: bad range of sketches")
-	}
-	if useAVX2 {
-		nearestAVX2((*[8]uint32)(s), query, &sketches[0], &places[0], from, to, at, Place(gap, gap))
-		return
-	}
-	for i := from; i < to; i++ {
-		lanes := byteDistances(query[0], sketches[i][0]) + byteDistances(query[1], sketches[i][1])
-		key, kept := sumOfLanes(lanes)<<EntryBits|uint32(i), &s[(i-from)&7]
-		if key < *kept {
-			dx, dy := int16(places[i]-at), int16(places[i]>>16-at>>16)
-			if int(max(dx, -dx, dy, -dy)) >= gap {
-				*kept = key
+	for _, span := range spans {
+		for i := span[0]; i < span[1]; i++ {
+			lanes := byteDistances(query[0], sketches[i][0]) + byteDistances(query[1], sketches[i][1])
+			key, kept := sumOfLanes(lanes)<<EntryBits|uint32(i), &s[(i-span[0])&7]
+			if key < *kept {
+				dx, dy := int16(places[i]-at), int16(places[i]>>16-at>>16)
+				if int(max(dx, -dx, dy, -dy)) >= gap {
+					*kept = key
+				}
 			}
 		}
 	}

@@ -5,7 +5,7 @@
 package simd
 
 //go:noescape
-func nearestAVX2(best *[8]uint32, query *[2]uint64, sketches *[2]uint64, places *uint32, from int, to int, at uint32, gaps uint32)
+func nearestAVX2(best *[8]uint32, query *[2]uint64, sketches *[2]uint64, places *uint32, spans *[4][2]int, at uint32, gaps uint32)
 
 //go:noescape
 func sweepAVX2(out *[6]uint32, own *uint64, around *uint64, stride int, small *[1024]uint16, pairs *[1024]uint16, large *[1024]uint16, labels *[1024]uint16)

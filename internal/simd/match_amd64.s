@@ -14,18 +14,18 @@ DATA packedOrder<>+24(SB)/4, $0x00000005
 DATA packedOrder<>+28(SB)/4, $0x00000007
 GLOBL packedOrder<>(SB), RODATA|NOPTR, $32
 
-// func nearestAVX2(best *[8]uint32, query *[2]uint64, sketches *[2]uint64, places *uint32, from int, to int, at uint32, gaps uint32)
+// func nearestAVX2(best *[8]uint32, query *[2]uint64, sketches *[2]uint64, places *uint32, spans *[4][2]int, at uint32, gaps uint32)
 // Requires: AVX, AVX2
-TEXT ·nearestAVX2(SB), NOSPLIT, $0-56
+TEXT ·nearestAVX2(SB), NOSPLIT, $0-48
 	MOVQ           best+0(FP), AX
 	MOVQ           sketches+16(FP), CX
 	MOVQ           places+24(FP), DX
-	MOVQ           to+40(FP), SI
-	MOVQ           from+32(FP), BX
-	MOVL           at+48(FP), DI
+	MOVQ           spans+32(FP), BX
+	MOVQ           $0x00000004, SI
+	MOVL           at+40(FP), DI
 	VMOVD          DI, X0
 	VPBROADCASTD   X0, Y0
-	MOVL           gaps+52(FP), DI
+	MOVL           gaps+44(FP), DI
 	VMOVD          DI, X1
 	VPBROADCASTD   X1, Y1
 	MOVL           $0x00010001, DI
@@ -34,30 +34,35 @@ TEXT ·nearestAVX2(SB), NOSPLIT, $0-56
 	MOVL           $0x00000008, DI
 	VMOVD          DI, X3
 	VPBROADCASTD   X3, Y3
-	VMOVD          BX, X4
-	VPBROADCASTD   X4, Y4
 	MOVQ           query+8(FP), DI
 	VBROADCASTI128 (DI), Y5
 	VMOVDQU        packedOrder<>+0(SB), Y6
-	VPADDD         Y6, Y4, Y4
-	VPERMD         (AX), Y6, Y7
 	VPCMPEQD       Y8, Y8, Y8
-	MOVQ           BX, DI
-	SHLQ           $0x04, DI
-	ADDQ           CX, DI
+	VMOVDQA        Y8, Y7
+
+span:
+	MOVQ         (BX), DI
+	MOVQ         8(BX), R8
+	CMPQ         DI, R8
+	JGE          spanDone
+	VPBROADCASTD (BX), Y4
+	VPADDD       Y6, Y4, Y4
+	MOVQ         DI, R9
+	SHLQ         $0x04, R9
+	ADDQ         CX, R9
 
 entries:
-	VPSADBW   (DI), Y5, Y9
-	VPSADBW   32(DI), Y5, Y10
-	VPSADBW   64(DI), Y5, Y11
-	VPSADBW   96(DI), Y5, Y12
+	VPSADBW   (R9), Y5, Y9
+	VPSADBW   32(R9), Y5, Y10
+	VPSADBW   64(R9), Y5, Y11
+	VPSADBW   96(R9), Y5, Y12
 	VPACKUSDW Y10, Y9, Y9
 	VPACKUSDW Y12, Y11, Y11
 	VPACKUSDW Y11, Y9, Y9
 	VPMADDWD  Y2, Y9, Y9
 	VPSLLD    $0x14, Y9, Y9
 	VPOR      Y4, Y9, Y9
-	VPERMD    (DX)(BX*4), Y6, Y10
+	VPERMD    (DX)(DI*4), Y6, Y10
 	VPSUBW    Y0, Y10, Y10
 	VPABSW    Y10, Y10
 	VPCMPGTW  Y10, Y1, Y10
@@ -65,13 +70,18 @@ entries:
 	VPOR      Y10, Y9, Y9
 	VPMINUD   Y9, Y7, Y7
 	VPADDD    Y3, Y4, Y4
-	ADDQ      $0x00000080, DI
-	ADDQ      $0x08, BX
-	CMPQ      BX, SI
+	ADDQ      $0x00000080, R9
+	ADDQ      $0x08, DI
+	CMPQ      DI, R8
 	JL        entries
-	VPERMD    Y7, Y6, Y7
-	VPERMD    Y7, Y6, Y7
-	VMOVDQU   Y7, (AX)
+
+spanDone:
+	ADDQ    $0x10, BX
+	DECQ    SI
+	JNZ     span
+	VPERMD  Y7, Y6, Y7
+	VPERMD  Y7, Y6, Y7
+	VMOVDQU Y7, (AX)
 	VZEROUPPER
 	RET
 
@@ -203,56 +213,59 @@ row:
 // func blockDistances8AVX2(dst []int32, block *uint8, stride int, shifts []int)
 // Requires: AVX, AVX2
 TEXT ·blockDistances8AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst_base+0(FP), AX
-	MOVQ dst_len+8(FP), CX
-	MOVQ block+24(FP), DX
-	MOVQ stride+32(FP), BX
-	MOVQ shifts_base+40(FP), SI
+	MOVQ         dst_base+0(FP), AX
+	MOVQ         dst_len+8(FP), CX
+	MOVQ         block+24(FP), DX
+	MOVQ         stride+32(FP), BX
+	MOVQ         shifts_base+40(FP), SI
+	LEAQ         (BX)(BX*2), DI
+	MOVQ         DX, R8
+	VPBROADCASTQ (R8), Y0
+	VPBROADCASTQ (R8)(BX*1), Y1
+	VPBLENDD     $0x0c, Y1, Y0, Y0
+	VPBROADCASTQ (R8)(BX*2), Y1
+	VPBLENDD     $0x30, Y1, Y0, Y0
+	VPBROADCASTQ (R8)(DI*1), Y1
+	VPBLENDD     $0xc0, Y1, Y0, Y0
+	LEAQ         (R8)(BX*4), R8
+	VPBROADCASTQ (R8), Y1
+	VPBROADCASTQ (R8)(BX*1), Y2
+	VPBLENDD     $0x0c, Y2, Y1, Y1
+	VPBROADCASTQ (R8)(BX*2), Y2
+	VPBLENDD     $0x30, Y2, Y1, Y1
+	VPBROADCASTQ (R8)(DI*1), Y2
+	VPBLENDD     $0xc0, Y2, Y1, Y1
+	LEAQ         (R8)(BX*4), R8
 
 shift:
-	MOVQ         DX, DI
 	MOVQ         (SI), R8
 	ADDQ         DX, R8
-	VPXOR        Y0, Y0, Y0
-	VPXOR        X1, X1, X1
-	VMOVQ        (DI), X2
-	VMOVHPS      (DI)(BX*1), X2, X2
-	VMOVQ        (R8), X3
-	VMOVHPS      (R8)(BX*1), X3, X3
-	VPSADBW      X3, X2, X2
-	VPADDD       X2, X1, X1
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVQ        (DI), X2
-	VMOVHPS      (DI)(BX*1), X2, X2
-	VMOVQ        (R8), X3
-	VMOVHPS      (R8)(BX*1), X3, X3
-	VPSADBW      X3, X2, X2
-	VPADDD       X2, X1, X1
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVQ        (DI), X2
-	VMOVHPS      (DI)(BX*1), X2, X2
-	VMOVQ        (R8), X3
-	VMOVHPS      (R8)(BX*1), X3, X3
-	VPSADBW      X3, X2, X2
-	VPADDD       X2, X1, X1
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVQ        (DI), X2
-	VMOVHPS      (DI)(BX*1), X2, X2
-	VMOVQ        (R8), X3
-	VMOVHPS      (R8)(BX*1), X3, X3
-	VPSADBW      X3, X2, X2
-	VPADDD       X2, X1, X1
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VEXTRACTI128 $0x01, Y0, X2
-	VPADDD       X2, X1, X1
-	VPADDD       X0, X1, X1
-	VPSHUFD      $0x02, X1, X2
-	VPADDD       X2, X1, X1
-	VMOVD        X1, (AX)
+	VPXOR        Y2, Y2, Y2
+	VPBROADCASTQ (R8), Y3
+	VPBROADCASTQ (R8)(BX*1), Y4
+	VPBLENDD     $0x0c, Y4, Y3, Y3
+	VPBROADCASTQ (R8)(BX*2), Y4
+	VPBLENDD     $0x30, Y4, Y3, Y3
+	VPBROADCASTQ (R8)(DI*1), Y4
+	VPBLENDD     $0xc0, Y4, Y3, Y3
+	VPSADBW      Y0, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	LEAQ         (R8)(BX*4), R8
+	VPBROADCASTQ (R8), Y3
+	VPBROADCASTQ (R8)(BX*1), Y4
+	VPBLENDD     $0x0c, Y4, Y3, Y3
+	VPBROADCASTQ (R8)(BX*2), Y4
+	VPBLENDD     $0x30, Y4, Y3, Y3
+	VPBROADCASTQ (R8)(DI*1), Y4
+	VPBLENDD     $0xc0, Y4, Y3, Y3
+	VPSADBW      Y1, Y3, Y3
+	VPADDD       Y3, Y2, Y2
+	LEAQ         (R8)(BX*4), R8
+	VEXTRACTI128 $0x01, Y2, X3
+	VPADDD       X2, X3, X2
+	VPSHUFD      $0x02, X2, X3
+	VPADDD       X3, X2, X2
+	VMOVD        X2, (AX)
 	ADDQ         $0x04, AX
 	ADDQ         $0x08, SI
 	DECQ         CX
@@ -263,92 +276,83 @@ shift:
 // func blockDistances16AVX2(dst []int32, block *uint8, stride int, shifts []int)
 // Requires: AVX, AVX2
 TEXT ·blockDistances16AVX2(SB), NOSPLIT, $0-64
-	MOVQ dst_base+0(FP), AX
-	MOVQ dst_len+8(FP), CX
-	MOVQ block+24(FP), DX
-	MOVQ stride+32(FP), BX
-	MOVQ shifts_base+40(FP), SI
+	MOVQ           dst_base+0(FP), AX
+	MOVQ           dst_len+8(FP), CX
+	MOVQ           block+24(FP), DX
+	MOVQ           stride+32(FP), BX
+	MOVQ           shifts_base+40(FP), SI
+	LEAQ           (BX)(BX*2), DI
+	MOVQ           DX, R8
+	VBROADCASTI128 (R8), Y0
+	VINSERTI128    $0x01, (R8)(BX*1), Y0, Y0
+	VBROADCASTI128 (R8)(BX*2), Y1
+	VINSERTI128    $0x01, (R8)(DI*1), Y1, Y1
+	LEAQ           (R8)(BX*4), R8
+	VBROADCASTI128 (R8), Y2
+	VINSERTI128    $0x01, (R8)(BX*1), Y2, Y2
+	VBROADCASTI128 (R8)(BX*2), Y3
+	VINSERTI128    $0x01, (R8)(DI*1), Y3, Y3
+	LEAQ           (R8)(BX*4), R8
+	VBROADCASTI128 (R8), Y4
+	VINSERTI128    $0x01, (R8)(BX*1), Y4, Y4
+	VBROADCASTI128 (R8)(BX*2), Y5
+	VINSERTI128    $0x01, (R8)(DI*1), Y5, Y5
+	LEAQ           (R8)(BX*4), R8
+	VBROADCASTI128 (R8), Y6
+	VINSERTI128    $0x01, (R8)(BX*1), Y6, Y6
+	VBROADCASTI128 (R8)(BX*2), Y7
+	VINSERTI128    $0x01, (R8)(DI*1), Y7, Y7
+	LEAQ           (R8)(BX*4), R8
 
 shift:
-	MOVQ         DX, DI
-	MOVQ         (SI), R8
-	ADDQ         DX, R8
-	VPXOR        Y0, Y0, Y0
-	VPXOR        X1, X1, X1
-	VMOVDQU      (DI), X2
-	VPSADBW      (R8), X2, X2
-	VMOVDQU      (DI)(BX*1), X3
-	VPSADBW      (R8)(BX*1), X3, X3
-	VPADDD       X2, X1, X1
-	VPADDD       X3, X1, X1
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), X2
-	VPSADBW      (R8), X2, X2
-	VMOVDQU      (DI)(BX*1), X3
-	VPSADBW      (R8)(BX*1), X3, X3
-	VPADDD       X2, X1, X1
-	VPADDD       X3, X1, X1
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), X2
-	VPSADBW      (R8), X2, X2
-	VMOVDQU      (DI)(BX*1), X3
-	VPSADBW      (R8)(BX*1), X3, X3
-	VPADDD       X2, X1, X1
-	VPADDD       X3, X1, X1
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), X2
-	VPSADBW      (R8), X2, X2
-	VMOVDQU      (DI)(BX*1), X3
-	VPSADBW      (R8)(BX*1), X3, X3
-	VPADDD       X2, X1, X1
-	VPADDD       X3, X1, X1
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), X2
-	VPSADBW      (R8), X2, X2
-	VMOVDQU      (DI)(BX*1), X3
-	VPSADBW      (R8)(BX*1), X3, X3
-	VPADDD       X2, X1, X1
-	VPADDD       X3, X1, X1
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), X2
-	VPSADBW      (R8), X2, X2
-	VMOVDQU      (DI)(BX*1), X3
-	VPSADBW      (R8)(BX*1), X3, X3
-	VPADDD       X2, X1, X1
-	VPADDD       X3, X1, X1
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), X2
-	VPSADBW      (R8), X2, X2
-	VMOVDQU      (DI)(BX*1), X3
-	VPSADBW      (R8)(BX*1), X3, X3
-	VPADDD       X2, X1, X1
-	VPADDD       X3, X1, X1
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), X2
-	VPSADBW      (R8), X2, X2
-	VMOVDQU      (DI)(BX*1), X3
-	VPSADBW      (R8)(BX*1), X3, X3
-	VPADDD       X2, X1, X1
-	VPADDD       X3, X1, X1
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VEXTRACTI128 $0x01, Y0, X2
-	VPADDD       X2, X1, X1
-	VPADDD       X0, X1, X1
-	VPSHUFD      $0x02, X1, X2
-	VPADDD       X2, X1, X1
-	VMOVD        X1, (AX)
-	ADDQ         $0x04, AX
-	ADDQ         $0x08, SI
-	DECQ         CX
-	JNZ          shift
+	MOVQ           (SI), R8
+	ADDQ           DX, R8
+	VPXOR          Y8, Y8, Y8
+	VBROADCASTI128 (R8), Y9
+	VINSERTI128    $0x01, (R8)(BX*1), Y9, Y9
+	VPSADBW        Y0, Y9, Y9
+	VPADDD         Y9, Y8, Y8
+	VBROADCASTI128 (R8)(BX*2), Y9
+	VINSERTI128    $0x01, (R8)(DI*1), Y9, Y9
+	VPSADBW        Y1, Y9, Y9
+	VPADDD         Y9, Y8, Y8
+	LEAQ           (R8)(BX*4), R8
+	VBROADCASTI128 (R8), Y9
+	VINSERTI128    $0x01, (R8)(BX*1), Y9, Y9
+	VPSADBW        Y2, Y9, Y9
+	VPADDD         Y9, Y8, Y8
+	VBROADCASTI128 (R8)(BX*2), Y9
+	VINSERTI128    $0x01, (R8)(DI*1), Y9, Y9
+	VPSADBW        Y3, Y9, Y9
+	VPADDD         Y9, Y8, Y8
+	LEAQ           (R8)(BX*4), R8
+	VBROADCASTI128 (R8), Y9
+	VINSERTI128    $0x01, (R8)(BX*1), Y9, Y9
+	VPSADBW        Y4, Y9, Y9
+	VPADDD         Y9, Y8, Y8
+	VBROADCASTI128 (R8)(BX*2), Y9
+	VINSERTI128    $0x01, (R8)(DI*1), Y9, Y9
+	VPSADBW        Y5, Y9, Y9
+	VPADDD         Y9, Y8, Y8
+	LEAQ           (R8)(BX*4), R8
+	VBROADCASTI128 (R8), Y9
+	VINSERTI128    $0x01, (R8)(BX*1), Y9, Y9
+	VPSADBW        Y6, Y9, Y9
+	VPADDD         Y9, Y8, Y8
+	VBROADCASTI128 (R8)(BX*2), Y9
+	VINSERTI128    $0x01, (R8)(DI*1), Y9, Y9
+	VPSADBW        Y7, Y9, Y9
+	VPADDD         Y9, Y8, Y8
+	LEAQ           (R8)(BX*4), R8
+	VEXTRACTI128   $0x01, Y8, X9
+	VPADDD         X8, X9, X8
+	VPSHUFD        $0x02, X8, X9
+	VPADDD         X9, X8, X8
+	VMOVD          X8, (AX)
+	ADDQ           $0x04, AX
+	ADDQ           $0x08, SI
+	DECQ           CX
+	JNZ            shift
 	VZEROUPPER
 	RET
 
@@ -360,147 +364,130 @@ TEXT ·blockDistances32AVX2(SB), NOSPLIT, $0-64
 	MOVQ block+24(FP), DX
 	MOVQ stride+32(FP), BX
 	MOVQ shifts_base+40(FP), SI
+	LEAQ (BX)(BX*2), DI
 
 shift:
-	MOVQ         DX, DI
 	MOVQ         (SI), R8
 	ADDQ         DX, R8
 	VPXOR        Y0, Y0, Y0
-	VPXOR        X1, X1, X1
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VEXTRACTI128 $0x01, Y0, X2
-	VPADDD       X2, X1, X1
-	VPADDD       X0, X1, X1
-	VPSHUFD      $0x02, X1, X2
-	VPADDD       X2, X1, X1
-	VMOVD        X1, (AX)
+	MOVQ         DX, R9
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDD       X0, X1, X0
+	VPSHUFD      $0x02, X0, X1
+	VPADDD       X1, X0, X0
+	VMOVD        X0, (AX)
 	ADDQ         $0x04, AX
 	ADDQ         $0x08, SI
 	DECQ         CX
@@ -516,467 +503,434 @@ TEXT ·blockDistances64AVX2(SB), NOSPLIT, $0-64
 	MOVQ block+24(FP), DX
 	MOVQ stride+32(FP), BX
 	MOVQ shifts_base+40(FP), SI
+	LEAQ (BX)(BX*2), DI
 
 shift:
-	MOVQ         DX, DI
 	MOVQ         (SI), R8
 	ADDQ         DX, R8
 	VPXOR        Y0, Y0, Y0
-	VPXOR        X1, X1, X1
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VMOVDQU      (DI), Y2
-	VPSADBW      (R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI), Y2
-	VPSADBW      32(R8), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      (DI)(BX*1), Y2
-	VPSADBW      (R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	VMOVDQU      32(DI)(BX*1), Y2
-	VPSADBW      32(R8)(BX*1), Y2, Y2
-	VPADDD       Y2, Y0, Y0
-	LEAQ         (DI)(BX*2), DI
-	LEAQ         (R8)(BX*2), R8
-	VEXTRACTI128 $0x01, Y0, X2
-	VPADDD       X2, X1, X1
-	VPADDD       X0, X1, X1
-	VPSHUFD      $0x02, X1, X2
-	VPADDD       X2, X1, X1
-	VMOVD        X1, (AX)
+	MOVQ         DX, R9
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VMOVDQU      (R9), Y1
+	VPSADBW      (R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9), Y1
+	VPSADBW      32(R8), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*1), Y1
+	VPSADBW      (R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*1), Y1
+	VPSADBW      32(R8)(BX*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(BX*2), Y1
+	VPSADBW      (R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(BX*2), Y1
+	VPSADBW      32(R8)(BX*2), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      (R9)(DI*1), Y1
+	VPSADBW      (R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	VMOVDQU      32(R9)(DI*1), Y1
+	VPSADBW      32(R8)(DI*1), Y1, Y1
+	VPADDD       Y1, Y0, Y0
+	LEAQ         (R9)(BX*4), R9
+	LEAQ         (R8)(BX*4), R8
+	VEXTRACTI128 $0x01, Y0, X1
+	VPADDD       X0, X1, X0
+	VPSHUFD      $0x02, X0, X1
+	VPADDD       X1, X0, X0
+	VMOVD        X0, (AX)
 	ADDQ         $0x04, AX
 	ADDQ         $0x08, SI
 	DECQ         CX

@@ -4,7 +4,7 @@
 
 package simd
 
-func nearestAVX2(best *[8]uint32, query *[2]uint64, sketches *[2]uint64, places *uint32, from int, to int, at uint32, gaps uint32) {
+func nearestAVX2(best *[8]uint32, query *[2]uint64, sketches *[2]uint64, places *uint32, spans *[4][2]int, at uint32, gaps uint32) {
 	panic("simd: no assembly")
 }
 

@@ -12,7 +12,9 @@ func TestShortlistKeepsTheNearestOfEachLane(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	query, sketches, places := Sketch{rng.Uint64(), rng.Uint64()}, make([]Sketch, count), make([]uint32, count)
 	var want Shortlist
-	want.Reset()
+	for i := range want {
+		want[i] = ^uint32(0)
+	}
 	for i := range sketches {
 		dx, dy := rng.IntN(17)-8, rng.IntN(17)-8
 		sketches[i], places[i] = Sketch{rng.Uint64(), rng.Uint64()}, Place(x+dx, y+dy)
@@ -26,9 +28,7 @@ func TestShortlistKeepsTheNearestOfEachLane(t *testing.T) {
 	}
 	onEachPath(t, func(t *testing.T) {
 		var got Shortlist
-		got.Reset()
-		got.Consider(&query, sketches, places, from, from+40, Place(x, y), gap)
-		got.Consider(&query, sketches, places, from+40, to, Place(x, y), gap)
+		got.Choose(&query, sketches, places, &Spans{{from, from + 40}, {7, 7}, {from + 40, to - 8}, {to - 8, to}}, Place(x, y), gap)
 		if got != want {
 			t.Errorf("got %x, want %x", got, want)
 		}

@@ -21,10 +21,18 @@ const (
 // octaves returns about log₂ of a window's mean difference. The floor keeps the
 // last bit of an exact copy from outweighing everything else.
 func octaves(sum int32, side int) float32 {
-	const worst = 64
 	pixels := int32(side * side)
-	return float32(logBits(8*min(sum, worst*pixels)+pixels)-logBits(8*pixels)) / (1 << 23)
+	return float32(costLevel(sum, pixels)-logBits(8*pixels)) / octave
 }
+
+// costLevel is the logarithm that octaves takes, as logBits counts it.
+func costLevel(sum, pixels int32) int32 {
+	const worst = 64
+	return logBits(8*min(sum, worst*pixels) + pixels)
+}
+
+// octave is what a doubling adds to logBits.
+const octave = 1 << 23
 
 // logBits returns 2²³ log₂ v plus a constant, with the logarithm straight between powers of two.
 func logBits(v int32) int32 { return int32(math.Float32bits(float32(v))) }
@@ -150,8 +158,10 @@ func (s *survey) appendCell(dst []float32, x, y int) []float32 {
 	for level := 1; level < len(s.fields); level++ {
 		f := s.fields[level]
 		at := y>>(level-1)*f.w + x>>(level-1)
-		if d := f.matches[at].best; level == 1 || d != seen.offset {
-			seen = s.view(own, d, x, y)
+		if m := &f.matches[at]; level == 1 {
+			seen = s.view(own, m.best, m.cost, x, y)
+		} else if m.best != seen.offset {
+			seen = s.view(own, m.best, s.distance(s.Y, w, m.best, 0), x, y)
 		}
 		q := s.qualities[level][at].unpack()
 		dst = append(append(dst, q.closeness, q.uniqueness, q.lopsidedness), seen.values[:]...)
@@ -161,60 +171,56 @@ func (s *survey) appendCell(dst []float32, x, y int) []float32 {
 
 // appendPatches sums up the nine patches that overlap the cell, and its four blocks.
 func (s *survey) appendPatches(dst []float32, x, y int) []float32 {
-	far, shared := s.fields[0], s.fields[1].at(x, y).best
-	var patches, blocks summary
-	var farVotes, nearVotes, agreeing int32
+	far, shared := s.fields[0], s.fields[1].at(x, y).best.key()
+	places, farPlaces := s.nearby.around(x, y), threeByThree(2*x-1, 2*y-1, far.w, far.h)
+	blocks := [...]int{places[0], places[1], places[3], places[4]}
+	dst = appendSummary(appendSummary(dst, s.nearby.patches, places[:]), s.nearby.blocks, blocks[:])
+
+	var keys [9]uint32
+	for k, i := range &places {
+		keys[k] = s.nearby.patches[i].offset().key()
+	}
+	var farVotes, nearVotes, agreeing, confirmed int32
 	// A gain is how much better a patch's match from afar is than the best nearby.
-	var gains, bestGain float32
-	middle := s.nearby.patches[s.nearby.index(2*x+1, 2*y+1)]
-	for k := range 9 {
-		i := s.nearby.index(2*x+k%3, 2*y+k/3)
-		m, l := far.at(2*x-1+k%3, 2*y-1+k/3), s.nearby.patches[i]
-		patches.add(l)
-		if m.cost != unmatched {
-			gain := 0.3 + octaves(int32(s.nearby.costs[i]), patchSide) - octaves(m.cost, patchSide)
-			gains, bestGain = gains+gain, max(bestGain, gain)
-		}
-		farVotes, nearVotes, agreeing = farVotes+count(m.best == shared), nearVotes+count(l.offset() == shared), agreeing+count(l.offset() == middle.offset())
+	var gains float32
+	bestGain := int32(math.MinInt32)
+	for k, key := range &keys {
+		m := &far.matches[farPlaces[k]]
+		matched := count(m.cost != unmatched)
+		gain := patchLevel(int32(s.nearby.costs[places[k]])) - patchLevel(m.cost)
+		gains, bestGain = gains+float32(matched)*(0.3+float32(gain)/octave), max(bestGain, gain&-matched|(matched-1)<<31)
+		farVotes, nearVotes, agreeing = farVotes+count(m.best.key() == shared), nearVotes+count(key == shared), agreeing+count(key == keys[4])
 	}
-	var confirmed int32
-	for k := range 4 {
-		i := s.nearby.index(2*x+k%2, 2*y+k/2)
-		l := s.nearby.blocks[i]
-		blocks.add(l)
+	for k, i := range &blocks {
 		// A block of a real piece has the offset of one of the patches that hold it.
-		for j := range 4 {
-			if s.nearby.patches[s.nearby.index(2*x+k%2+j%2, 2*y+k/2+j/2)].offset() == l.offset() {
-				confirmed++
-			}
-		}
+		key, holders := s.nearby.blocks[i].offset().key(), (*[5]uint32)(keys[k+k>>1:])
+		confirmed += count(holders[0] == key) + count(holders[1] == key) + count(holders[3] == key) + count(holders[4] == key)
 	}
+	middle := s.nearby.patches[places[4]]
 	d := middle.offset()
-	return append(blocks.appendTo(patches.appendTo(dst, 9), 4),
+	return append(dst,
 		float32(middle.closeness)/featureUnit, 2*float32(middle.surprise)/featureUnit, float32(max(d.x, -d.x, d.y, -d.y))/8-1,
 		float32(farVotes)/2, float32(nearVotes)/4, float32(agreeing)/4, float32(confirmed)/4,
-		gains/2, 1.5*bestGain)
+		gains/2, 1.5*max(0.3+float32(bestGain)/octave, 0))
 }
 
-// summary gathers the likenesses of a few windows.
-type summary struct {
-	sum, most [3]int32
-	// aligned counts the offsets that run along an axis or from one JPEG block to another.
-	aligned int32
-}
+func patchLevel(sum int32) int32 { return costLevel(sum, patchSide*patchSide) }
 
-func (s *summary) add(l likeness) {
-	for i, v := range [3]int32{int32(l.closeness), int32(l.surprise), int32(l.lopsidedness)} {
-		s.sum[i], s.most[i] = s.sum[i]+v, max(s.most[i], v)
+// appendSummary adds the means and the highest of some likenesses, and the share of
+// their offsets that run along an axis or from one JPEG block to another.
+func appendSummary(dst []float32, all []likeness, chosen []int) []float32 {
+	var closeness, surprise, lopsidedness, closest, mostSurprising, mostLopsided, aligned int32
+	for _, i := range chosen {
+		l := &all[i]
+		a, b, c := int32(l.closeness), int32(l.surprise), int32(l.lopsidedness)
+		closeness, surprise, lopsidedness = closeness+a, surprise+b, lopsidedness+c
+		closest, mostSurprising, mostLopsided = max(closest, a), max(mostSurprising, b), max(mostLopsided, c)
+		aligned += count(int32(l.dx)*int32(l.dy)*int32((l.dx|l.dy)&7) == 0)
 	}
-	s.aligned += count(l.dx == 0 || l.dy == 0 || (l.dx|l.dy)&7 == 0)
-}
-
-func (s *summary) appendTo(dst []float32, windows float32) []float32 {
 	const one = 1.0 / featureUnit
-	mean := one / windows
-	return append(dst, 2*mean*float32(s.sum[0]), 4*mean*float32(s.sum[1])-2, mean*float32(s.sum[2])-1,
-		one*float32(s.most[0]), one*float32(s.most[1])-1, one*float32(s.most[2])-2, 2*float32(s.aligned)/windows)
+	mean := one / float32(len(chosen))
+	return append(dst, 2*mean*float32(closeness), 4*mean*float32(surprise)-2, mean*float32(lopsidedness)-1,
+		one*float32(closest), one*float32(mostSurprising)-1, one*float32(mostLopsided)-2, 2*float32(aligned)/float32(len(chosen)))
 }
 
 // texture is a cell's window, with its roughness in the luminance and in the grain.
@@ -229,7 +235,7 @@ type view struct {
 	values [9]float32
 }
 
-func (s *survey) view(own texture, d offset, x, y int) view {
+func (s *survey) view(own texture, d offset, cost int32, x, y int) view {
 	if !s.reaches(own.window, d) {
 		return view{d, [9]float32{-2, -2}}
 	}
@@ -237,7 +243,7 @@ func (s *survey) view(own texture, d offset, x, y int) view {
 	sourceGrain, _ := s.roughness(s.grain, source)
 	here, there := y*s.demand.W+x, (source.Y+cellSide)/cellSide*s.demand.W+(source.X+cellSide)/cellSide
 	return view{d, [9]float32{
-		own.roughness - octaves(s.distance(s.Y, own.window, d, 0), own.side),
+		own.roughness - octaves(cost, own.side),
 		2 * (own.grain - octaves(s.distance(s.grain, own.window, d, 0), own.side)),
 		// Blending makes a fill smoother than its source, and seams make it rougher.
 		3 * (own.grain - octaves(sourceGrain, own.side)),
@@ -265,14 +271,26 @@ func (s *survey) appendScrutiny(dst []float32, own texture, x, y int) []float32 
 		return append(dst, 0, 0, 0, 0)
 	}
 	cost, d := octaves(m.cost, own.side), m.best
-	beside := func(dx, dy int16) float32 {
-		return octaves(s.distance(s.Y, own.window, offset{d.x + dx, d.y + dy}, m.cost), own.side)
+	others := [...]offset{{d.x - 1, d.y}, {d.x + 1, d.y}, {d.x, d.y - 1}, {d.x, d.y + 1}, d.times(2)}
+	var shifts [len(others)]int
+	for i, other := range &others {
+		if s.reaches(own.window, other) {
+			shifts[i] = s.shift(other)
+		}
+	}
+	var sums [len(others)]int32
+	distances(sums[:], s.Y, own.window, shifts[:])
+	costAt := func(i int, instead int32) float32 {
+		if shifts[i] == 0 {
+			return octaves(instead, 2*cellSide)
+		}
+		return octaves(sums[i], 2*cellSide)
 	}
 	// A real repeat seldom lies a whole number of pixels away, so one side fits better.
-	left, right, above, below := beside(-1, 0), beside(1, 0), beside(0, -1), beside(0, 1)
+	left, right, above, below := costAt(0, m.cost), costAt(1, m.cost), costAt(2, m.cost), costAt(3, m.cost)
 	core := s.centred(cellSide*x+cellSide/2, cellSide*y+cellSide/2, cellSide)
 	return append(dst,
 		min(left, right, above, below)-cost, 2*max(left-right, right-left, above-below, below-above),
 		cost-octaves(s.distance(s.Y, core, d, m.cost/4), cellSide),
-		octaves(s.distance(s.Y, own.window, d.times(2), 2*m.cost), own.side)-cost)
+		costAt(4, 2*m.cost)-cost)
 }

@@ -104,18 +104,19 @@ func (x *index) build(means raster.Bytes, area image.Rectangle, step int, where 
 // lookUp lists entries that are like the sketch of the patch at a point. It
 // compares a fixed number, so its time does not depend on the image's content.
 func (x *index) lookUp(list *simd.Shortlist, sketch *simd.Sketch, at image.Point) {
-	list.Reset()
+	var spans simd.Spans
 	down, across, brightness := gradesOf(sketch[0], sketch[1])
-	for corner := range 4 {
-		class := keyOf((down-1)>>1+corner>>1, (across-1)>>1+corner&1, 0)
-		first, last := int(x.starts[class]), int(x.starts[class+brightnessGrades])
-		from, to := int(x.starts[class+brightness]), int(x.starts[class+brightness+1])
+	for corner := range spans {
+		starts := (*[brightnessGrades + 1]int32)(x.starts[keyOf((down-1)>>1+corner>>1, (across-1)>>1+corner&1, 0):])
+		first, last := int(starts[0]), int(starts[brightnessGrades])
+		from, to := int(starts[uint8(brightness)]), int(starts[int(uint8(brightness))+1])
 		// Among too many of one brightness, those from nearby rows are the likeliest sources.
 		middle := from + (to-from)*(at.Y-x.area.Min.Y)/x.area.Dy()
 		count := min(probed, (last-first+7)&^7, len(x.places)&^7)
-		from = min(max(min(middle-count/2, last-count), first), len(x.places)-count)
-		list.Consider(sketch, x.sketches, x.places, from, from+count, simd.Place(at.X, at.Y), minOffset)
+		from = min(max(min(middle-count>>1, last-count), first), len(x.places)-count)
+		spans[corner][0], spans[corner][1] = from, from+count
 	}
+	list.Choose(sketch, x.sketches, x.places, &spans, simd.Place(at.X, at.Y), minOffset)
 }
 
 // offsetTo returns the offset from a point to a shortlisted entry.

@@ -5,6 +5,7 @@ import (
 	_ "embed"
 	"encoding/binary"
 	"image"
+	"slices"
 	"sync"
 
 	"github.com/pentimento/pentimento/internal/cellnet"
@@ -13,9 +14,17 @@ import (
 	"github.com/pentimento/pentimento/internal/simd"
 )
 
-// netCount is the number of networks whose log odds are averaged. Each has its own
-// few false alarms, which the other seldom shares.
-const netCount = 2
+const (
+	// netCount is the number of networks whose log odds are averaged. Each has its own
+	// few false alarms, which the other seldom shares.
+	netCount = 2
+	// The second network is asked only around cells to which the first gives more than
+	// worthAsking. That is below outlineOdds, so the first alone never makes a hole.
+	worthAsking = -0.5
+	// surroundings is about how many cells away a network looks, and coarsestCell how many
+	// make one of its coarsest grid.
+	surroundings, coarsestCell = 24, 8
+)
 
 // weights are those of one network after the other, as little-endian floats.
 // tools/patchfill makes them.
@@ -42,16 +51,45 @@ var basis = func() simd.Matrix {
 	return m
 }()
 
-func (f features) grid() cellnet.Grid {
-	zeros := make([]float32, f.w*featureCount)
-	for i := range zeros {
-		zeros[i] = 128
-	}
-	return cellnet.Grid{W: f.w, H: f.h, Basis: basis, Read: func(dst simd.Matrix, y int) {
+func (f features) bounds() image.Rectangle { return image.Rect(0, 0, f.w, f.h) }
+
+// grid presents the cells in box to a network.
+func (f features) grid(box image.Rectangle) cellnet.Grid {
+	zeros := slices.Repeat([]float32{128}, box.Dx()*featureCount)
+	return cellnet.Grid{W: box.Dx(), H: box.Dy(), Basis: basis, Read: func(dst simd.Matrix, y int) {
 		row := dst.Data[:len(zeros)]
-		simd.Widen(row, f.values[y*len(row):])
+		simd.Widen(row, f.values[((box.Min.Y+y)*f.w+box.Min.X)*featureCount:])
 		simd.Subtract(row, row, zeros)
 	}}
+}
+
+// score returns the networks' log odds for each cell.
+func (f features) score(ctx context.Context) (raster.Floats, error) {
+	odds := raster.New[float32](f.w, f.h)
+	scores, err := builtIn()[0].Score(ctx, f.grid(f.bounds()))
+	if err != nil {
+		return odds, err
+	}
+	var box image.Rectangle
+	for i := range odds.Pix {
+		if odds.Pix[i] = scores[i*cellnet.Outputs]; odds.Pix[i] > worthAsking {
+			box = box.Union(image.Rect(0, 0, 1, 1).Add(image.Pt(i%f.w, i/f.w)).Inset(-surroundings))
+		}
+	}
+	if box = box.Intersect(f.bounds()); box.Empty() {
+		return odds, nil
+	}
+	box.Min = box.Min.Div(coarsestCell).Mul(coarsestCell)
+	if scores, err = builtIn()[1].Score(ctx, f.grid(box)); err != nil {
+		return odds, err
+	}
+	for y := range box.Dy() {
+		row := odds.Row(box.Min.Y + y)[box.Min.X:box.Max.X]
+		for x, first := range row {
+			row[x] = (first + scores[(y*len(row)+x)*cellnet.Outputs]) / netCount
+		}
+	}
+	return odds, nil
 }
 
 // odds returns the log odds that each cell was filled.
@@ -63,18 +101,14 @@ func (s *survey) odds(ctx context.Context, subject *detect.Subject) (raster.Floa
 	}
 	for _, part := range raster.Components(s.focus.Bytes, 1) {
 		cells := image.Rectangle{part.Box.Min.Mul(2), part.Box.Max.Mul(2)}.Intersect(odds.Bounds())
-		grid, scores := s.features(ctx, subject.JPEG, cells).grid(), make([]float32, cells.Dx()*cells.Dy()*cellnet.Outputs)
-		for _, net := range builtIn() {
-			own, err := net.Score(ctx, grid)
-			if err != nil {
-				return odds, err
-			}
-			simd.Axpy(scores, 1.0/netCount, own)
+		scores, err := s.features(ctx, subject.JPEG, cells).score(ctx)
+		if err != nil {
+			return odds, err
 		}
 		for i := range cells.Dx() * cells.Dy() {
 			x, y := cells.Min.X+i%cells.Dx(), cells.Min.Y+i/cells.Dx()
 			if part.Contains(x/2, y/2) && !subject.Ignored(x*cellSide, y*cellSide) {
-				odds.Row(y)[x] = scores[i*cellnet.Outputs]
+				odds.Row(y)[x] = scores.Pix[i]
 			}
 		}
 	}

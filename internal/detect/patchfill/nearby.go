@@ -45,6 +45,17 @@ type nearby struct {
 
 func (n *nearby) index(x, y int) int { return min(max(y, 0), n.h-1)*n.w + min(max(x, 0), n.w-1) }
 
+// around returns the indexes of the 3 × 3 patches that overlap a cell, row by row.
+// The first two of the first two rows are also those of the cell's blocks.
+func (n *nearby) around(x, y int) [9]int { return threeByThree(2*x, 2*y, n.w, n.h) }
+
+// threeByThree returns the indexes of the places from (x, y) on in a grid of w × h, or of the nearest in it.
+func threeByThree(x, y, w, h int) [9]int {
+	x0, x1, x2 := min(max(x, 0), w-1), min(x+1, w-1), min(x+2, w-1)
+	y0, y1, y2 := min(max(y, 0), h-1)*w, min(y+1, h-1)*w, min(y+2, h-1)*w
+	return [...]int{y0 + x0, y0 + x1, y0 + x2, y1 + x0, y1 + x1, y1 + x2, y2 + x0, y2 + x1, y2 + x2}
+}
+
 // sweeper is the memory of one tile's sweep.
 type sweeper struct {
 	small, large simd.Costs

@@ -222,7 +222,7 @@ func TestTrainingLearnsItsLessons(t *testing.T) {
 	if _, err := binary.Decode(file, binary.LittleEndian, net.Weights); err != nil {
 		t.Fatal(err)
 	}
-	odds, err := net.Score(t.Context(), lessons[0].grid())
+	odds, err := net.Score(t.Context(), lessons[0].grid(lessons[0].bounds()))
 	if err != nil {
 		t.Fatal(err)
 	}

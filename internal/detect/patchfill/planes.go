@@ -63,12 +63,17 @@ type offset struct{ x, y int16 }
 
 func (d offset) point() image.Point { return image.Pt(int(d.x), int(d.y)) }
 
+// key is the offset as one number, which compares without a branch.
+func (d offset) key() uint32 { return uint32(uint16(d.x)) | uint32(uint16(d.y))<<16 }
+
 func (d offset) times(n int16) offset { return offset{d.x * n, d.y * n} }
 
 func (d offset) alongAxis() bool { return min(max(d.x, -d.x), max(d.y, -d.y)) <= 1 }
 
 // near reports whether two offsets lead to the same thing.
-func (d offset) near(e offset) bool { return uint16(d.x-e.x+2) <= 4 && uint16(d.y-e.y+2) <= 4 }
+func (d offset) near(e offset) bool {
+	return max(uint32(uint16(d.x-e.x+2)), uint32(uint16(d.y-e.y+2))) <= 4
+}
 
 // window is a square of pixels.
 type window struct {

@@ -118,19 +118,20 @@ type candidates struct {
 	offsets [32]offset
 	shifts  [32]int
 	costs   [32]int32
+	// seen is a hash table of the offsets' keys, each with the round in which it was
+	// added in its upper half. A collision only has an offset tried twice.
+	seen  [512]uint64
+	round uint64
 }
 
+// add has no branch on d, since the processor could not foresee one.
 func (c *candidates) add(p *planes, w window, d offset) {
-	if !p.reaches(w, d) {
-		return
-	}
-	for _, earlier := range c.offsets[:c.count] {
-		if earlier == d {
-			return
-		}
-	}
-	c.offsets[c.count], c.shifts[c.count] = d, p.shift(d)
-	c.count++
+	x, y := w.X+int(d.x), w.Y+int(d.y)
+	inside := 1 + (x|y|(p.Y.W-w.side-x)|(p.Y.H-w.side-y))>>63
+	mark, slot := c.round|uint64(d.key()), &c.seen[d.key()*0x9e3779b1>>23]
+	c.offsets[c.count&31], c.shifts[c.count&31] = d, p.shift(d)
+	c.count += inside & int(count(*slot != mark)&count(d.key() != 0))
+	*slot = mark
 }
 
 // offerTo tries the offsets and forgets them.
@@ -139,7 +140,7 @@ func (c *candidates) offerTo(m *match, p *planes, w window) {
 	for i, d := range c.offsets[:c.count] {
 		m.offer(d, c.costs[i])
 	}
-	c.count = 0
+	c.count, c.round = 0, c.round+1<<32
 }
 
 // window returns the window (x, y) of a field above the smallest. It is centred on
@@ -160,33 +161,43 @@ func (s *survey) merged(ctx context.Context, fine *field) *field {
 					continue
 				}
 				w := s.window(f.side, x, y)
+				span := 4
 				if fine.side == patchSide {
-					for i := range 3 * 3 {
-						tried.add(s.planes, w, fine.at(2*x-1+i%3, 2*y-1+i/3).best)
+					span = 3
+				}
+				for j := range span {
+					row := fine.matches[min(max(2*y-1+j, 0), fine.h-1)*fine.w:][:fine.w]
+					for i := range span {
+						tried.add(s.planes, w, row[min(max(2*x-1+i, 0), len(row)-1)].best)
 					}
-					// The likeliest of each row and each column of the nine.
-					var likeliest [6]likeness
-					for i := range 3 * 3 {
-						l := s.nearby.patches[s.nearby.index(2*x+i%3, 2*y+i/3)]
-						for _, k := range [2]int{i % 3, 3 + i/3} {
-							if l.surprise >= likeliest[k].surprise {
-								likeliest[k] = l
-							}
-						}
-					}
-					for _, l := range likeliest {
-						tried.add(s.planes, w, l.offset())
-					}
-				} else {
-					for i := range 4 * 4 {
-						tried.add(s.planes, w, fine.at(2*x-1+i%4, 2*y-1+i/4).best)
-					}
+				}
+				if fine.side == patchSide {
+					s.addLikeliest(&tried, w, x, y)
 				}
 				tried.offerTo(f.at(x, y), s.planes, w)
 			}
 		}
 	})
 	return f
+}
+
+// addLikeliest adds the likeliest nearby match of each column and each row of the
+// nine patches that overlap a cell.
+func (s *survey) addLikeliest(tried *candidates, w window, x, y int) {
+	places := s.nearby.around(x, y)
+	// Each rank has the surprise above the patch's number, so the last of equals wins.
+	var ranks [9]int
+	for k, i := range &places {
+		ranks[k] = int(s.nearby.patches[i].surprise)<<4 | k
+	}
+	for _, rank := range &[...]int{
+		max(ranks[0], ranks[3], ranks[6]), max(ranks[1], ranks[4], ranks[7]), max(ranks[2], ranks[5], ranks[8]),
+		max(ranks[0], ranks[1], ranks[2]), max(ranks[3], ranks[4], ranks[5]), max(ranks[6], ranks[7], ranks[8]),
+	} {
+		if rank >= 0 {
+			tried.add(s.planes, w, s.nearby.patches[places[rank&15]].offset())
+		}
+	}
 }
 
 // fields holds the matches of windows of 8, 16, 32 and 64 px.

@@ -163,6 +163,6 @@ func (s spot) crop(rng *rand.Rand) (cellnet.Example, []image.Point) {
 		}
 		example.Weight = append(example.Weight, weight, weight/2)
 	}
-	example.Grid = part.grid()
+	example.Grid = part.grid(part.bounds())
 	return example, cells
 }

@@ -39,21 +39,28 @@ func nearest() {
 	for i, entry := range []uint32{0, 2, 4, 6, 1, 3, 5, 7} {
 		DATA(4*i, U32(entry))
 	}
-	TEXT("nearestAVX2", NOSPLIT, "func(best *[8]uint32, query, sketches *[2]uint64, places *uint32, from, to int, at, gaps uint32)")
+	TEXT("nearestAVX2", NOSPLIT, "func(best *[8]uint32, query, sketches *[2]uint64, places *uint32, spans *[4][2]int, at, gaps uint32)")
 	Pragma("noescape")
 	best := Mem{Base: Load(Param("best"), GP64())}
 	sketches, places := Load(Param("sketches"), GP64()), Load(Param("places"), GP64())
-	i, to := GP64(), Load(Param("to"), GP64())
-	Load(Param("from"), i)
+	span, spansLeft := Load(Param("spans"), GP64()), GP64()
+	MOVQ(U32(4), spansLeft)
 	at, gaps := splat(Load(Param("at"), GP32())), splat(Load(Param("gaps"), GP32()))
-	ones, eight, index := constant(0x10001), constant(8), splat(i.As32())
+	ones, eight, index := constant(0x10001), constant(8), YMM()
 	query, order, least, all := YMM(), YMM(), YMM(), YMM()
 	VBROADCASTI128(Mem{Base: Load(Param("query"), GP64())}, query)
 	VMOVDQU(lanes, order)
-	VPADDD(order, index, index)
-	VPERMD(best, order, least)
 	VPCMPEQD(all, all, all)
-	next := GP64()
+	VMOVDQA(all, least)
+
+	Label("span")
+	i, to, next := GP64(), GP64(), GP64()
+	MOVQ(Mem{Base: span}, i)
+	MOVQ(Mem{Base: span, Disp: 8}, to)
+	CMPQ(i, to)
+	JGE(LabelRef("spanDone"))
+	VPBROADCASTD(Mem{Base: span}, index)
+	VPADDD(order, index, index)
 	MOVQ(i, next)
 	SHLQ(Imm(4), next)
 	ADDQ(sketches, next)
@@ -83,6 +90,10 @@ func nearest() {
 	ADDQ(Imm(8), i)
 	CMPQ(i, to)
 	JL(LabelRef("entries"))
+	Label("spanDone")
+	ADDQ(Imm(16), span)
+	DECQ(spansLeft)
+	JNZ(LabelRef("span"))
 
 	// Three rounds of this permutation are the identity.
 	VPERMD(least, order, least)
@@ -170,35 +181,45 @@ func blockDistances(side int) {
 	block, stride := Load(Param("block"), GP64()), Load(Param("stride"), GP64())
 	shifts := Load(Param("shifts").Base(), GP64())
 
+	stride3 := GP64()
+	LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, stride3)
+	// A small block stays in registers for all the shifts.
+	var kept []VecVirtual
+	if side < 32 {
+		eachVector(block, stride, stride3, side, func(v VecVirtual) { kept = append(kept, v) })
+	}
+
 	Label("shift")
-	own, other, sum, total := GP64(), GP64(), YMM(), XMM()
-	MOVQ(block, own)
+	other, sum, total := GP64(), YMM(), XMM()
 	MOVQ(Mem{Base: shifts}, other)
 	ADDQ(block, other)
 	VPXOR(sum, sum, sum)
-	VPXOR(total, total, total)
-	for range side / 2 {
-		if side >= 32 {
-			for _, second := range []Register{nil, stride} {
+	if side < 32 {
+		eachVector(other, stride, stride3, side, func(v VecVirtual) {
+			VPSADBW(kept[0], v, v)
+			VPADDD(v, sum, sum)
+			kept = kept[1:]
+		})
+	} else {
+		own := GP64()
+		MOVQ(block, own)
+		for range side / 4 {
+			theirs := fourRows(other, stride, stride3)
+			for y, row := range fourRows(own, stride, stride3) {
 				for x := 0; x < side; x += 32 {
 					v := YMM()
-					VMOVDQU(Mem{Base: own, Index: second, Scale: 1, Disp: x}, v)
-					VPSADBW(Mem{Base: other, Index: second, Scale: 1, Disp: x}, v, v)
+					VMOVDQU(row.Offset(x), v)
+					VPSADBW(theirs[y].Offset(x), v, v)
 					VPADDD(v, sum, sum)
 				}
 			}
-		} else {
-			for _, v := range narrowRows(own, other, stride, side) {
-				VPADDD(v, total, total)
-			}
+			LEAQ(Mem{Base: own, Index: stride, Scale: 4}, own)
+			LEAQ(Mem{Base: other, Index: stride, Scale: 4}, other)
 		}
-		LEAQ(Mem{Base: own, Index: stride, Scale: 2}, own)
-		LEAQ(Mem{Base: other, Index: stride, Scale: 2}, other)
 	}
 	upper := XMM()
 	VEXTRACTI128(Imm(1), sum, upper)
-	VPADDD(upper, total, total)
-	VPADDD(sum.AsX(), total, total)
+	VPADDD(sum.AsX(), upper, total)
 	VPSHUFD(Imm(2), total, upper)
 	VPADDD(upper, total, total)
 	VMOVD(total, Mem{Base: dst})
@@ -210,21 +231,32 @@ func blockDistances(side int) {
 	RET()
 }
 
-// narrowRows returns the sums of differences of two rows of 8 or 16 bytes.
-func narrowRows(own, other, stride Register, side int) []VecVirtual {
-	a, b := XMM(), XMM()
-	next := func(row Register) Mem { return Mem{Base: row, Index: stride, Scale: 1} }
-	if side == 8 {
-		VMOVQ(Mem{Base: own}, a)
-		VMOVHPS(next(own), a, a)
-		VMOVQ(Mem{Base: other}, b)
-		VMOVHPS(next(other), b, b)
-		VPSADBW(b, a, a)
-		return []VecVirtual{a}
+func fourRows(first, stride, stride3 Register) [4]Mem {
+	return [4]Mem{{Base: first}, {Base: first, Index: stride, Scale: 1}, {Base: first, Index: stride, Scale: 2}, {Base: first, Index: stride3, Scale: 1}}
+}
+
+// eachVector loads a square of 8 or 16 bytes a side, as many rows at once as a vector holds.
+func eachVector(start, stride, stride3 Register, side int, use func(v VecVirtual)) {
+	first := GP64()
+	MOVQ(start, first)
+	for range side / 4 {
+		rows := fourRows(first, stride, stride3)
+		if side == 8 {
+			v, next := YMM(), YMM()
+			VPBROADCASTQ(rows[0], v)
+			for y, row := range rows[1:] {
+				VPBROADCASTQ(row, next)
+				VPBLENDD(Imm(0b1100<<(2*y)), next, v, v)
+			}
+			use(v)
+		} else {
+			for y := 0; y < len(rows); y += 2 {
+				v := YMM()
+				VBROADCASTI128(rows[y], v)
+				VINSERTI128(Imm(1), rows[y+1], v, v)
+				use(v)
+			}
+		}
+		LEAQ(Mem{Base: first, Index: stride, Scale: 4}, first)
 	}
-	VMOVDQU(Mem{Base: own}, a)
-	VPSADBW(Mem{Base: other}, a, a)
-	VMOVDQU(next(own), b)
-	VPSADBW(next(other), b, b)
-	return []VecVirtual{a, b}
 }
