@@ -210,6 +210,118 @@ row:
 	VZEROUPPER
 	RET
 
+DATA dominoPicks<>+0(SB)/1, $0x00
+DATA dominoPicks<>+1(SB)/1, $0x01
+DATA dominoPicks<>+2(SB)/1, $0x02
+DATA dominoPicks<>+3(SB)/1, $0x03
+DATA dominoPicks<>+4(SB)/1, $0x08
+DATA dominoPicks<>+5(SB)/1, $0x09
+DATA dominoPicks<>+6(SB)/1, $0x0a
+DATA dominoPicks<>+7(SB)/1, $0x0b
+DATA dominoPicks<>+8(SB)/1, $0x01
+DATA dominoPicks<>+9(SB)/1, $0x02
+DATA dominoPicks<>+10(SB)/1, $0x03
+DATA dominoPicks<>+11(SB)/1, $0x04
+DATA dominoPicks<>+12(SB)/1, $0x09
+DATA dominoPicks<>+13(SB)/1, $0x0a
+DATA dominoPicks<>+14(SB)/1, $0x0b
+DATA dominoPicks<>+15(SB)/1, $0x0c
+DATA dominoPicks<>+16(SB)/1, $0x02
+DATA dominoPicks<>+17(SB)/1, $0x03
+DATA dominoPicks<>+18(SB)/1, $0x04
+DATA dominoPicks<>+19(SB)/1, $0x05
+DATA dominoPicks<>+20(SB)/1, $0x0a
+DATA dominoPicks<>+21(SB)/1, $0x0b
+DATA dominoPicks<>+22(SB)/1, $0x0c
+DATA dominoPicks<>+23(SB)/1, $0x0d
+DATA dominoPicks<>+24(SB)/1, $0x03
+DATA dominoPicks<>+25(SB)/1, $0x04
+DATA dominoPicks<>+26(SB)/1, $0x05
+DATA dominoPicks<>+27(SB)/1, $0x06
+DATA dominoPicks<>+28(SB)/1, $0x0b
+DATA dominoPicks<>+29(SB)/1, $0x0c
+DATA dominoPicks<>+30(SB)/1, $0x0d
+DATA dominoPicks<>+31(SB)/1, $0x0e
+GLOBL dominoPicks<>(SB), RODATA|NOPTR, $32
+
+// func dominoesAVX2(dst *uint64, upper *uint8, lower *uint8, n int)
+// Requires: AVX, AVX2
+TEXT ·dominoesAVX2(SB), NOSPLIT, $0-32
+	MOVQ dst+0(FP), AX
+	MOVQ upper+8(FP), CX
+	MOVQ lower+16(FP), DX
+	MOVQ n+24(FP), SI
+	XORQ BX, BX
+
+next:
+	VPBROADCASTQ (CX)(BX*1), Y0
+	VPBROADCASTQ (DX)(BX*1), Y1
+	VPBLENDD     $0xcc, Y1, Y0, Y0
+	VPSHUFB      dominoPicks<>+0(SB), Y0, Y0
+	VMOVDQU      Y0, (AX)(BX*8)
+	ADDQ         $0x04, BX
+	CMPQ         BX, SI
+	JL           next
+	VZEROUPPER
+	RET
+
+// func meansAndGrainAVX2(means *uint8, grain *uint8, above *uint8, row *uint8, below *uint8, n int)
+// Requires: AVX, AVX2
+TEXT ·meansAndGrainAVX2(SB), NOSPLIT, $0-48
+	MOVQ         means+0(FP), AX
+	MOVQ         grain+8(FP), CX
+	MOVQ         above+16(FP), DX
+	MOVQ         row+24(FP), BX
+	MOVQ         below+32(FP), SI
+	MOVL         $0x00020002, DI
+	VMOVD        DI, X0
+	VPBROADCASTD X0, Y0
+	MOVL         $0x2aab2aab, DI
+	VMOVD        DI, X1
+	VPBROADCASTD X1, Y1
+	MOVL         $0x00800080, DI
+	VMOVD        DI, X2
+	VPBROADCASTD X2, Y2
+	MOVQ         n+40(FP), R8
+	XORQ         DI, DI
+
+next:
+	VPMOVZXBW    (BX)(DI*1), Y3
+	VPMOVZXBW    1(BX)(DI*1), Y4
+	VPMOVZXBW    (SI)(DI*1), Y5
+	VPMOVZXBW    1(SI)(DI*1), Y6
+	VPADDW       Y3, Y4, Y4
+	VPADDW       Y5, Y4, Y4
+	VPADDW       Y6, Y4, Y4
+	VPSLLW       $0x03, Y3, Y5
+	VPADDW       Y3, Y5, Y5
+	VPMOVZXBW    -1(DX)(DI*1), Y3
+	VPMOVZXBW    (DX)(DI*1), Y6
+	VPMOVZXBW    1(DX)(DI*1), Y7
+	VPMOVZXBW    -1(BX)(DI*1), Y8
+	VPMOVZXBW    -1(SI)(DI*1), Y9
+	VPSUBW       Y4, Y5, Y5
+	VPSUBW       Y3, Y5, Y5
+	VPSUBW       Y6, Y5, Y5
+	VPSUBW       Y7, Y5, Y5
+	VPSUBW       Y8, Y5, Y5
+	VPSUBW       Y9, Y5, Y5
+	VPMULHRSW    Y1, Y5, Y5
+	VPADDW       Y2, Y5, Y5
+	VEXTRACTI128 $0x01, Y5, X3
+	VPACKUSWB    X3, X5, X3
+	VMOVDQU      X3, (CX)(DI*1)
+	VPADDW       Y0, Y4, Y4
+	VPSRLW       $0x02, Y4, Y4
+	VEXTRACTI128 $0x01, Y4, X3
+	VPACKUSWB    X3, X4, X3
+	VMOVDQU      X3, (AX)(DI*1)
+	ADDQ         $0x10, DI
+	CMPQ         DI, R8
+	JL           next
+	VZEROUPPER
+	RET
+
 // func blockDistances8AVX2(dst []int32, block *uint8, stride int, shifts []int)
 // Requires: AVX, AVX2
 TEXT ·blockDistances8AVX2(SB), NOSPLIT, $0-64

@@ -12,6 +12,14 @@ func sweepAVX2(out *[6]uint32, own *uint64, around *uint64, stride int, small *[
 	panic("simd: no assembly")
 }
 
+func dominoesAVX2(dst *uint64, upper *uint8, lower *uint8, n int) {
+	panic("simd: no assembly")
+}
+
+func meansAndGrainAVX2(means *uint8, grain *uint8, above *uint8, row *uint8, below *uint8, n int) {
+	panic("simd: no assembly")
+}
+
 func blockDistances8AVX2(dst []int32, block *uint8, stride int, shifts []int) {
 	panic("simd: no assembly")
 }

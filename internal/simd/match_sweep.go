@@ -75,16 +75,20 @@ func bestOf(lower, upper, sum uint32) Best {
 
 func sweepPlain(out *[6]uint32, top, bottom uint64, around []uint64, stride int, small, pairs, large *Costs) {
 	for lane, shift := range laneShifts {
-		least := [2]uint16{0xffff, 0xffff}
-		for i := lane; i < len(small); i += 16 {
-			other := i/sweepSide*stride + i&16 + int(shift)
-			block := uint16(sumOfLanes(byteDistances(top, around[other]) + byteDistances(bottom, around[other+2*stride])))
-			pair := small[i] + block
-			small[i], pairs[i], large[i] = block, pair, (pairs[i]+pair+1)/2
-			least[0] = min(least[0], min(block, sweepCeiling)<<labelBits|sweepLabels[i])
-			least[1] = min(least[1], min(large[i], sweepCeiling)<<labelBits|sweepLabels[i])
+		leastBlock, leastWindow := uint32(0xffff), uint32(0xffff)
+		for y := range sweepSide {
+			upper, lower := (*[17]uint64)(around[y*stride+int(shift):]), (*[17]uint64)(around[(y+2)*stride+int(shift):])
+			for x := 0; x <= 16; x += 16 {
+				i := (y*sweepSide + x + lane) & (len(small) - 1)
+				block := sumOfLanes(byteDistances(top, upper[x]) + byteDistances(bottom, lower[x]))
+				pair := uint32(small[i]) + block
+				window, label := (uint32(pairs[i])+pair+1)/2, uint32(sweepLabels[i])
+				small[i], pairs[i], large[i] = uint16(block), uint16(pair), uint16(window)
+				leastBlock = min(leastBlock, min(block, sweepCeiling)<<labelBits|label)
+				leastWindow = min(leastWindow, min(window, sweepCeiling)<<labelBits|label)
+			}
 		}
-		for size, key := range least {
+		for size, key := range [2]uint16{uint16(leastBlock), uint16(leastWindow)} {
 			if best := &out[3*size+lane/8]; lane%8 == 0 || key < uint16(*best) {
 				*best = uint32(lane%8)<<16 | uint32(key)
 			}

@@ -42,9 +42,12 @@ func Gate(dst, by []float32) {
 		gateAVX2(dst[:done], by)
 	}
 	for i := done; i < len(dst); i++ {
-		if !(by[i] > 0) {
-			dst[i] = 0
+		// A mask, since half of a layer's sums are positive and no branch could foresee which.
+		var open uint32
+		if by[i] > 0 {
+			open = math.MaxUint32
 		}
+		dst[i] = math.Float32frombits(math.Float32bits(dst[i]) & open)
 	}
 }
 
@@ -59,16 +62,34 @@ func Stencil(dst, src []int16, taps []Tap, shift int) {
 	}
 	rest := dst[done:]
 	respond(rest, src[done:], taps)
-	for i := range rest {
+	for i := 0; shift > 0 && i < len(rest); i++ {
 		rest[i] >>= shift
 	}
 }
 
 func respond(dst, src []int16, taps []Tap) {
-	clear(dst)
-	for _, tap := range taps {
-		for i, v := range src[tap.Offset:][:len(dst)] {
-			dst[i] += tap.Weight * v
+	// Samples go four to a word. With 2¹⁵ added to each, the lanes of a sum come out
+	// right whatever they borrowed from each other on the way.
+	const signs = 0x8000800080008000
+	word := func(s []int16) uint64 {
+		return (uint64(uint16(s[0])) | uint64(uint16(s[1]))<<16 | uint64(uint16(s[2]))<<32 | uint64(uint16(s[3]))<<48) ^ signs - signs
+	}
+	i := 0
+	for ; i+16 <= len(dst); i += 16 {
+		var a, b, c, d uint64
+		for _, tap := range taps {
+			s, w := (*[16]int16)(src[i+int(tap.Offset):]), uint64(tap.Weight)
+			a, b, c, d = a+w*word(s[:]), b+w*word(s[4:]), c+w*word(s[8:]), d+w*word(s[12:])
+		}
+		for k, sum := range &[...]uint64{a, b, c, d} {
+			sum, out := (sum+signs)^signs, dst[i+4*k:][:4]
+			out[0], out[1], out[2], out[3] = int16(sum), int16(sum>>16), int16(sum>>32), int16(sum>>48)
+		}
+	}
+	for ; i < len(dst); i++ {
+		dst[i] = 0
+		for _, tap := range taps {
+			dst[i] += tap.Weight * src[i+int(tap.Offset)]
 		}
 	}
 }
@@ -101,27 +122,27 @@ func CellLevels(dst []uint8, step int, src []int16, stride, cells int, taps []Ta
 		cellLevelsAVX2(&dst[0], step, &src[0], stride, 8*cells, &taps[0].Offset, len(taps), tight, loose)
 		return
 	}
+	var responses [8][16]int16
 	for cell := range cells {
+		for y := 0; y < 8 && cell%2 == 0; y++ {
+			respond(responses[y][:], src[y*stride+8*cell:], taps)
+		}
 		var sums [4]int32
 		for x := range 8 {
-			var column [8]int16
-			for _, tap := range taps {
-				s, w := src[int(tap.Offset)+8*cell+x:], tap.Weight
-				for y := range column {
-					column[y] += w * s[y*stride]
-				}
+			size := func(y int) int32 {
+				v := int32(responses[y][(8*cell+x)&15])
+				return max(v, -v)
 			}
-			var whole, middle, loosely, tightly int32
-			for y, v := range column {
-				size := int32(max(v, -v))
-				whole, loosely, tightly = whole+size, loosely+min(size, int32(loose)), tightly+min(size, int32(tight))
-				if y >= 2 && y < 6 && x >= 2 && x < 6 {
-					middle += size
-				}
+			a, b, c, d, e, f, g, h := size(0), size(1), size(2), size(3), size(4), size(5), size(6), size(7)
+			capped := func(most int32) int32 {
+				return min(a, most) + min(b, most) + min(c, most) + min(d, most) + min(e, most) + min(f, most) + min(g, most) + min(h, most)
 			}
-			for k, sum := range [4]int32{whole, middle, loosely, tightly} {
-				sums[k] += min(sum, math.MaxInt16)
+			sums[0] += min(a+b+c+d+e+f+g+h, math.MaxInt16)
+			if x >= 2 && x < 6 {
+				sums[1] += min(c+d+e+f, math.MaxInt16)
 			}
+			sums[2] += min(capped(int32(loose)), math.MaxInt16)
+			sums[3] += min(capped(int32(tight)), math.MaxInt16)
 		}
 		for k, sum := range sums {
 			// A float's exponent and first four bits are a logarithm, linear within each octave.

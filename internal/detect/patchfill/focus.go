@@ -33,9 +33,10 @@ func newFocus(bounds image.Rectangle) focus {
 }
 
 // has reports whether the pixel is examined. It may lie a little beyond the image.
-func (f focus) has(x, y int) bool {
-	return f.Pix[min(y/focusSide, f.H-1)*f.W+min(x/focusSide, f.W-1)] != 0
-}
+func (f focus) has(x, y int) bool { return f.squares(y)[min(x/focusSide, f.W-1)] != 0 }
+
+// squares returns the row of squares in which the pixels of row y lie.
+func (f focus) squares(y int) []uint8 { return f.Row(min(y/focusSide, f.H-1)) }
 
 // add marks the squares in box, and returns how many of them are new.
 func (f focus) add(box image.Rectangle) (added int) {

@@ -77,6 +77,9 @@ func (x *index) build(means raster.Bytes, area image.Rectangle, step int, where 
 	counts, next, waiting := x.starts[2:], x.starts[1:], x.waiting
 	for y := area.Min.Y; y < area.Max.Y; y += step {
 		squares := where.Row((y + patchSide/2) / focusSide)
+		if !slices.Contains(squares, 1) {
+			continue
+		}
 		for left := area.Min.X; left < area.Max.X; left += step {
 			if squares[uint(left+patchSide/2)/focusSide] != 0 {
 				down, across, brightness := gradesOf(sketchAt(means.Pix[y*means.W+left:], means.W))

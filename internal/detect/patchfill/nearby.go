@@ -2,7 +2,6 @@ package patchfill
 
 import (
 	"context"
-	"encoding/binary"
 	"sync"
 
 	"github.com/pentimento/pentimento/internal/parallel"
@@ -85,10 +84,12 @@ func (s *sweeper) sweep(n *nearby, luma raster.Bytes, where focus, left, top int
 	x0, y0 := max(left-1, 0), max(top-1, 0)
 	loaded := 0
 	for y := y0; y < bottom; y++ {
+		own, next := where.squares(y*blockSide), where.squares((y+1)*blockSide)
+		const blocksPerSquare = focusSide / blockSide
 		for x := x0; x < right; x++ {
-			px, py := x*blockSide, y*blockSide
-			wanted := where.has(px, py)
-			if !wanted && !where.has(px+blockSide, py) && !where.has(px, py+blockSide) && !where.has(px+blockSide, py+blockSide) {
+			square, after := uint(x)/blocksPerSquare, min(uint(x+1)/blocksPerSquare, uint(len(own)-1))
+			wanted := own[square] != 0
+			if own[square]|own[after]|next[square]|next[after] == 0 {
 				continue
 			}
 			first := (y - y0) * blockSide
@@ -113,10 +114,7 @@ func load(out []uint64, luma raster.Bytes, left, y int) {
 	from, to := 0, 0
 	if y >= 0 && y+1 < luma.H {
 		from, to = max(-left, 0), min(luma.W-3-left, len(out))
-		upper, lower := luma.Row(y)[left+from:], luma.Row(y + 1)[left+from:]
-		for x := range out[from:to] {
-			out[from+x] = uint64(binary.LittleEndian.Uint32(upper[x:x+4])) | uint64(binary.LittleEndian.Uint32(lower[x:x+4]))<<32
-		}
+		simd.Dominoes(out[from:to], luma.Row(y)[left+from:], luma.Row(y + 1)[left+from:])
 	}
 	for _, outside := range [2][]uint64{out[:from], out[to:]} {
 		for x := range outside {

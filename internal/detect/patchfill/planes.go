@@ -23,23 +23,17 @@ type planes struct {
 func newPlanes(m *raster.Image) *planes {
 	w, h := m.Y.W, m.Y.H
 	p := &planes{Image: m, means: raster.New[uint8](w, h), grain: raster.New[uint8](w, h)}
-	const rowsAtOnce, grainGain = 32, 3
-	pair, triple := []float32{0.5, 0.5}, raster.Box(1)
+	const rowsAtOnce = 128
 	parallel.Ranges(h, rowsAtOnce, func(top, bottom int) {
-		rows, down, out := make([]float32, 3*w), make([]float32, w), make([]float32, w)
 		for y := top; y < bottom; y++ {
-			for i := range 3 {
-				simd.Widen(rows[i*w:][:w], m.Y.Row(min(max(y+i-1, 0), h-1)))
+			above, row, below := m.Y.Row(max(y-1, 0)), m.Y.Row(y), m.Y.Row(min(y+1, h-1))
+			means, grain := p.means.Row(y), p.grain.Row(y)
+			simd.MeansAndGrain(means, grain, above, row, below)
+			// At either side, the grain goes by one column alone.
+			means[0] = uint8((int(row[0]) + int(row[1]) + int(below[0]) + int(below[1]) + 2) / 4)
+			for _, x := range [2]int{0, w - 1} {
+				grain[x] = uint8(min(max(128+2*int(row[x])-int(above[x])-int(below[x]), 0), 255))
 			}
-			simd.Convolve(down, rows[w:], w, pair)
-			simd.Convolve(out[:w-1], down, 1, pair)
-			simd.Narrow(p.means.Row(y)[:w-1], out, 1, 0)
-
-			simd.Convolve(down, rows, w, triple)
-			simd.Convolve(out[1:w-1], down, 1, triple)
-			out[0], out[w-1] = down[0], down[w-1]
-			simd.Subtract(out, rows[w:2*w], out)
-			simd.Narrow(p.grain.Row(y), out, grainGain, 128)
 		}
 	})
 	// The step has no factor in common with that of the queries, so that some query of

@@ -156,8 +156,9 @@ func (s *survey) merged(ctx context.Context, fine *field) *field {
 	parallel.Ranges(f.h, 8, func(top, bottom int) {
 		var tried candidates
 		for y := top; y < bottom && ctx.Err() == nil; y++ {
+			squares := s.focus.squares(y * fine.side)
 			for x := range f.w {
-				if !s.focus.has(x*fine.side, y*fine.side) {
+				if squares[uint(x*fine.side)/focusSide] == 0 {
 					continue
 				}
 				w := s.window(f.side, x, y)

@@ -13,6 +13,8 @@ func main() {
 	ConstraintExpr("!purego")
 	nearest()
 	sweep()
+	dominoes()
+	meansAndGrain()
 	for _, side := range []int{8, 16, 32, 64} {
 		blockDistances(side)
 	}
