@@ -94,24 +94,30 @@ func (p *pass) addBiasGradient(grad tensor, id int) {
 	}
 }
 
-// correlate adds a 3 × 3 layer's sums over in to out.
-func correlate(out, in tensor, l layer) {
-	// A few rows at a time stay in the cache for all three products.
+// inBands calls body on a few rows at a time, which stay in the cache while it works on them.
+func inBands(out, in tensor, body func(out, in tensor)) {
 	const cellsAtOnce = 512
 	parallel.Ranges(out.h, max(cellsAtOnce/out.w, 1), func(top, bottom int) {
-		for dy := -1; dy <= 1; dy++ {
-			simd.MulAdd(out.rows(top, bottom).cells(), in.rows(top, bottom).matrix(-1, dy, 3), l.band(dy))
-		}
+		body(out.rows(top, bottom), in.rows(top, bottom))
 	})
+}
+
+// correlate adds a 3 × 3 layer's sums over in to out.
+func (l layer) correlate(out, in tensor) {
+	for dy := -1; dy <= 1; dy++ {
+		simd.MulAdd(out.cells(), in.matrix(-1, dy, 3), l.band(dy))
+	}
 	out.clearSides()
 }
 
 // convolve sets out to a 3 × 3 layer's rectified response to in.
 func (p *pass) convolve(out, in tensor, id int) {
 	l := p.layers[id]
-	repeat(out.inner(), l.bias)
-	correlate(out, in, l)
-	simd.Gate(out.inner(), out.inner())
+	inBands(out, in, func(out, in tensor) {
+		repeat(out.inner(), l.bias)
+		l.correlate(out, in)
+		simd.Gate(out.inner(), out.inner())
+	})
 	p.onReturn(func() {
 		grad := p.throughRectifier(out, id)
 		for dy := -1; dy <= 1; dy++ {
@@ -121,7 +127,7 @@ func (p *pass) convolve(out, in tensor, id int) {
 		for tap := range 9 {
 			reversed.Slice((8-tap)*out.c, (9-tap)*out.c, 0, in.c).CopyFrom(l.weights.Slice(tap*in.c, (tap+1)*in.c, 0, out.c).T())
 		}
-		correlate(in.gradient(), grad, layer{weights: reversed})
+		inBands(in.gradient(), grad, layer{weights: reversed}.correlate)
 	})
 }
 

@@ -52,17 +52,19 @@ func repeat(dst, pattern []float32) {
 
 // addToCoarse adds each 2 × 2 cells of fine, times gain, to one cell of coarse.
 func addToCoarse(coarse, fine tensor, gain float32) {
-	pair, c := make([]float32, (fine.w+1)*fine.c), fine.c
+	pair, sums, c := make([]float32, (fine.w+1)*fine.c), make([]float32, fine.w*fine.c), fine.c
 	for y := range coarse.h {
 		copy(pair, fine.row(2*y))
 		if 2*y+1 < fine.h {
 			simd.Axpy(pair[:fine.w*c], 1, fine.row(2*y+1))
 		}
-		out := coarse.row(y)
+		// Each cell is summed with the next, and every second sum is kept.
+		copy(sums, pair)
+		simd.Axpy(sums, 1, pair[c:])
 		for x := range coarse.w {
-			simd.Axpy(out[x*c:][:c], gain, pair[2*x*c:])
-			simd.Axpy(out[x*c:][:c], gain, pair[(2*x+1)*c:])
+			copy(sums[x*c:][:c], sums[2*x*c:])
 		}
+		simd.Axpy(coarse.row(y), gain, sums)
 	}
 }
 

@@ -64,17 +64,25 @@ func transformRows(dst, src *[64]float32) {
 	}
 }
 
-// Bits estimates what the block costs to store: Σ log₂(1 + s[k]/2), with the
-// logarithm taken as straight between powers of two.
-func (s *Spectrum) Bits() float32 {
-	var sum int32
-	if useAVX2 {
-		sum = spectrumBitsAVX2((*[64]uint16)(s))
+// SlidingBits estimates what each of the blocks that begin at pix[0] to pix[7] costs
+// to store: Σ log₂(1 + s[k]/2) over its spectrum s, with the logarithm taken as
+// straight between powers of two.
+func SlidingBits(pix []uint8, stride int) (bits [8]float32) {
+	var sums [8]int32
+	if _ = pix[7*stride+14]; useAVX2 {
+		slidingBitsAVX2(&sums, &pix[0], stride, &dctDown, &dctAcross)
 	} else {
-		for _, c := range s {
-			sum += int32(math.Float32bits(float32(c)+2) >> 15)
+		var spectra [8]Spectrum
+		Spectra(spectra[:], pix, stride, 1)
+		for i := range spectra {
+			for _, c := range &spectra[i] {
+				sums[i] += int32(math.Float32bits(float32(c)+2) >> 15)
+			}
 		}
 	}
 	const exponentOfTwo = 128
-	return float32(sum)/256 - 64*exponentOfTwo
+	for i, sum := range sums {
+		bits[i] = float32(sum)/256 - 64*exponentOfTwo
+	}
+	return bits
 }

@@ -8,4 +8,4 @@ package simd
 func spectraAVX2(dst *[64]uint16, pix []uint8, blocks int, stride int, advance int, down *[64]float32, across *[64]float32)
 
 //go:noescape
-func spectrumBitsAVX2(s *[64]uint16) int32
+func slidingBitsAVX2(sums *[8]int32, pix *uint8, stride int, down *[64]float32, across *[64]float32)

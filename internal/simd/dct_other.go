@@ -8,6 +8,6 @@ func spectraAVX2(dst *[64]uint16, pix []uint8, blocks int, stride int, advance i
 	panic("simd: no assembly")
 }
 
-func spectrumBitsAVX2(s *[64]uint16) int32 {
+func slidingBitsAVX2(sums *[8]int32, pix *uint8, stride int, down *[64]float32, across *[64]float32) {
 	panic("simd: no assembly")
 }

@@ -37,13 +37,11 @@ func scattered(i, w, h int) image.Point {
 func originCosts(luma raster.Bytes) (costs [side][side]float32) {
 	probes := min(max(len(luma.Pix)/pixelsPerProbe, minProbes), maxProbes)
 	parallel.For(side, func(y int) {
-		var spectra [side]simd.Spectrum
 		var row [side]float32
 		for i := range probes {
 			at := scattered(i, luma.W/side-1, luma.H/side-1).Mul(side)
-			simd.Spectra(spectra[:], luma.Pix[(at.Y+y)*luma.W+at.X:], luma.W, 1)
-			for x := range spectra {
-				row[x] += spectra[x].Bits() / float32(probes)
+			for x, bits := range simd.SlidingBits(luma.Pix[(at.Y+y)*luma.W+at.X:], luma.W) {
+				row[x] += bits / float32(probes)
 			}
 		}
 		costs[y] = row

@@ -12,7 +12,7 @@ import (
 func main() {
 	ConstraintExpr("!purego")
 	spectra()
-	bits()
+	slidingBits()
 	Generate()
 }
 
@@ -26,15 +26,7 @@ func spectra() {
 	half := AllocLocal(256)
 
 	Label("block")
-	row := GP64()
-	MOVQ(pix, row)
-	for v, sum := range product(down, func(_ int, into VecVirtual) {
-		VPMOVZXBD(Mem{Base: row}, into)
-		VCVTDQ2PS(into, into)
-		ADDQ(stride, row)
-	}) {
-		VMOVUPS(sum, half.Offset(32*v))
-	}
+	transformDown(pix, stride, down, func(v int, sum VecVirtual) { VMOVUPS(sum, half.Offset(32*v)) })
 	sums := product(half, func(x int, into VecVirtual) { VMOVUPS(across.Offset(32*x), into) })
 	for v := 0; v < 8; v += 2 {
 		a, b := sums[v], sums[v+1]
@@ -72,29 +64,81 @@ func product(left Mem, load func(k int, into VecVirtual)) (sums [8]VecVirtual) {
 	return sums
 }
 
-// bits reads a float's exponent and mantissa as its logarithm.
-func bits() {
-	emit.Kernel("spectrumBitsAVX2", "func(s *[64]uint16) int32")
-	s := Mem{Base: emit.Argument("s")}
-	minusOne, sum := YMM(), YMM()
-	VPCMPEQD(minusOne, minusOne, minusOne)
-	VPXOR(sum, sum, sum)
-	for row := range 8 {
-		v := YMM()
-		VPMOVZXWD(s.Offset(16*row), v)
-		VPSUBD(minusOne, v, v)
-		VPSUBD(minusOne, v, v)
-		VCVTDQ2PS(v, v)
-		VPSRLD(Imm(15), v, v)
-		VPADDD(v, sum, sum)
+// transform takes the eight vectors that load gives to their eight frequencies, lane by
+// lane. Even frequencies need only the sums of opposite samples, odd ones the differences.
+func transform(load func(k int, into VecVirtual), weight func(frequency, k int) Mem, use func(frequency int, sum VecVirtual)) {
+	var samples [8]VecVirtual
+	for k := range samples {
+		samples[k] = YMM()
+		load(k, samples[k])
 	}
-	total, result := XMM(), GP32()
-	VEXTRACTI128(Imm(1), sum, total)
-	VPADDD(sum.AsX(), total, total)
-	VPHADDD(total, total, total)
-	VPHADDD(total, total, total)
-	VMOVD(total, result)
-	Store(result, ReturnIndex(0))
+	var folded [2][4]VecVirtual
+	for k := range 4 {
+		folded[0][k], folded[1][k] = YMM(), YMM()
+		VADDPS(samples[7-k], samples[k], folded[0][k])
+		VSUBPS(samples[7-k], samples[k], folded[1][k])
+	}
+	for frequency := range 8 {
+		sum := YMM()
+		for k, v := range folded[frequency%2] {
+			w := YMM()
+			VBROADCASTSS(weight(frequency, k), w)
+			if k == 0 {
+				VMULPS(v, w, sum)
+			} else {
+				VFMADD231PS(v, w, sum)
+			}
+		}
+		use(frequency, sum)
+	}
+}
+
+// transformDown transforms eight columns of eight pixels.
+func transformDown(pix, stride Register, down Mem, use func(frequency int, sum VecVirtual)) {
+	row := GP64()
+	MOVQ(pix, row)
+	transform(func(_ int, into VecVirtual) {
+		VPMOVZXBD(Mem{Base: row}, into)
+		VCVTDQ2PS(into, into)
+		ADDQ(stride, row)
+	}, func(v, y int) Mem { return down.Offset(32*v + 4*y) }, use)
+}
+
+// slidingBits has a block in each lane, and the blocks share their columns' transforms.
+// It reads a float's exponent and mantissa as its logarithm.
+func slidingBits() {
+	TEXT("slidingBitsAVX2", NOSPLIT, "func(sums *[8]int32, pix *uint8, stride int, down, across *[64]float32)")
+	Pragma("noescape")
+	pix, stride := Load(Param("pix"), GP64()), Load(Param("stride"), GP64())
+	down, across := Mem{Base: Load(Param("down"), GP64())}, Mem{Base: Load(Param("across"), GP64())}
+	const rowBytes = 64
+	columns := AllocLocal(8 * rowBytes)
+	for _, left := range []int{0, 7} {
+		transformDown(pix, stride, down, func(v int, sum VecVirtual) { VMOVUPS(sum, columns.Offset(rowBytes*v+4*left)) })
+		ADDQ(Imm(7), pix)
+	}
+	minusTwo, total, row, left := YMM(), YMM(), GP64(), GP64()
+	VPCMPEQD(minusTwo, minusTwo, minusTwo)
+	VPADDD(minusTwo, minusTwo, minusTwo)
+	VPXOR(total, total, total)
+	LEAQ(columns, row)
+	MOVQ(U32(8), left)
+	Label("row")
+	transform(
+		func(x int, into VecVirtual) { VMOVUPS(Mem{Base: row, Disp: 4 * x}, into) },
+		func(u, x int) Mem { return across.Offset(32*x + 4*u) },
+		func(_ int, v VecVirtual) {
+			VCVTPS2DQ(v, v)
+			VPABSD(v, v)
+			VPSUBD(minusTwo, v, v)
+			VCVTDQ2PS(v, v)
+			VPSRLD(Imm(15), v, v)
+			VPADDD(v, total, total)
+		})
+	ADDQ(Imm(rowBytes), row)
+	DECQ(left)
+	JNZ(LabelRef("row"))
+	VMOVDQU(total, Mem{Base: Load(Param("sums"), GP64())})
 	VZEROUPPER()
 	RET()
 }
