@@ -250,18 +250,21 @@ TEXT ·dominoesAVX2(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ upper+8(FP), CX
 	MOVQ lower+16(FP), DX
-	MOVQ n+24(FP), SI
-	XORQ BX, BX
+	MOVQ n+24(FP), BX
+	XORQ SI, SI
 
 next:
-	VPBROADCASTQ (CX)(BX*1), Y0
-	VPBROADCASTQ (DX)(BX*1), Y1
+	CMPQ         SI, BX
+	JGE          done
+	VPBROADCASTQ (CX)(SI*1), Y0
+	VPBROADCASTQ (DX)(SI*1), Y1
 	VPBLENDD     $0xcc, Y1, Y0, Y0
 	VPSHUFB      dominoPicks<>+0(SB), Y0, Y0
-	VMOVDQU      Y0, (AX)(BX*8)
-	ADDQ         $0x04, BX
-	CMPQ         BX, SI
-	JL           next
+	VMOVDQU      Y0, (AX)(SI*8)
+	ADDQ         $0x04, SI
+	JMP          next
+
+done:
 	VZEROUPPER
 	RET
 
@@ -282,24 +285,26 @@ TEXT ·meansAndGrainAVX2(SB), NOSPLIT, $0-48
 	MOVL         $0x00800080, DI
 	VMOVD        DI, X2
 	VPBROADCASTD X2, Y2
-	MOVQ         n+40(FP), R8
-	XORQ         DI, DI
+	MOVQ         n+40(FP), DI
+	XORQ         R8, R8
 
 next:
-	VPMOVZXBW    (BX)(DI*1), Y3
-	VPMOVZXBW    1(BX)(DI*1), Y4
-	VPMOVZXBW    (SI)(DI*1), Y5
-	VPMOVZXBW    1(SI)(DI*1), Y6
+	CMPQ         R8, DI
+	JGE          done
+	VPMOVZXBW    (BX)(R8*1), Y3
+	VPMOVZXBW    1(BX)(R8*1), Y4
+	VPMOVZXBW    (SI)(R8*1), Y5
+	VPMOVZXBW    1(SI)(R8*1), Y6
 	VPADDW       Y3, Y4, Y4
 	VPADDW       Y5, Y4, Y4
 	VPADDW       Y6, Y4, Y4
 	VPSLLW       $0x03, Y3, Y5
 	VPADDW       Y3, Y5, Y5
-	VPMOVZXBW    -1(DX)(DI*1), Y3
-	VPMOVZXBW    (DX)(DI*1), Y6
-	VPMOVZXBW    1(DX)(DI*1), Y7
-	VPMOVZXBW    -1(BX)(DI*1), Y8
-	VPMOVZXBW    -1(SI)(DI*1), Y9
+	VPMOVZXBW    -1(DX)(R8*1), Y3
+	VPMOVZXBW    (DX)(R8*1), Y6
+	VPMOVZXBW    1(DX)(R8*1), Y7
+	VPMOVZXBW    -1(BX)(R8*1), Y8
+	VPMOVZXBW    -1(SI)(R8*1), Y9
 	VPSUBW       Y4, Y5, Y5
 	VPSUBW       Y3, Y5, Y5
 	VPSUBW       Y6, Y5, Y5
@@ -310,15 +315,16 @@ next:
 	VPADDW       Y2, Y5, Y5
 	VEXTRACTI128 $0x01, Y5, X3
 	VPACKUSWB    X3, X5, X3
-	VMOVDQU      X3, (CX)(DI*1)
+	VMOVDQU      X3, (CX)(R8*1)
 	VPADDW       Y0, Y4, Y4
 	VPSRLW       $0x02, Y4, Y4
 	VEXTRACTI128 $0x01, Y4, X3
 	VPACKUSWB    X3, X4, X3
-	VMOVDQU      X3, (AX)(DI*1)
-	ADDQ         $0x10, DI
-	CMPQ         DI, R8
-	JL           next
+	VMOVDQU      X3, (AX)(R8*1)
+	ADDQ         $0x10, R8
+	JMP          next
+
+done:
 	VZEROUPPER
 	RET
 

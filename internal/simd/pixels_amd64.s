@@ -157,10 +157,12 @@ TEXT ·splitTriplesAVX2(SB), NOSPLIT, $0-40
 	MOVQ b+8(FP), CX
 	MOVQ c+16(FP), DX
 	MOVQ triples+24(FP), BX
-	MOVQ n+32(FP), DI
-	XORQ SI, SI
+	MOVQ n+32(FP), SI
+	XORQ DI, DI
 
 next:
+	CMPQ    DI, SI
+	JGE     done
 	VMOVDQU (BX), X0
 	VMOVDQU 16(BX), X1
 	VMOVDQU 32(BX), X2
@@ -169,23 +171,24 @@ next:
 	VPSHUFB tripleMasks<>+32(SB), X2, X5
 	VPOR    X4, X3, X3
 	VPOR    X5, X3, X3
-	VMOVDQU X3, (AX)(SI*1)
+	VMOVDQU X3, (AX)(DI*1)
 	VPSHUFB tripleMasks<>+48(SB), X0, X3
 	VPSHUFB tripleMasks<>+64(SB), X1, X4
 	VPSHUFB tripleMasks<>+80(SB), X2, X5
 	VPOR    X4, X3, X3
 	VPOR    X5, X3, X3
-	VMOVDQU X3, (CX)(SI*1)
+	VMOVDQU X3, (CX)(DI*1)
 	VPSHUFB tripleMasks<>+96(SB), X0, X0
 	VPSHUFB tripleMasks<>+112(SB), X1, X1
 	VPSHUFB tripleMasks<>+128(SB), X2, X2
 	VPOR    X1, X0, X0
 	VPOR    X2, X0, X0
-	VMOVDQU X0, (DX)(SI*1)
+	VMOVDQU X0, (DX)(DI*1)
 	ADDQ    $0x30, BX
-	ADDQ    $0x10, SI
-	CMPQ    SI, DI
-	JL      next
+	ADDQ    $0x10, DI
+	JMP     next
+
+done:
 	VZEROUPPER
 	RET
 
@@ -293,13 +296,15 @@ TEXT ·toYCbCrAVX2(SB), NOSPLIT, $0-32
 	MOVQ red+0(FP), AX
 	MOVQ green+8(FP), CX
 	MOVQ blue+16(FP), DX
-	MOVQ n+24(FP), SI
-	XORQ BX, BX
+	MOVQ n+24(FP), BX
+	XORQ SI, SI
 
 next:
-	VPMOVZXBD    (AX)(BX*1), Y0
-	VPMOVZXBD    (CX)(BX*1), Y1
-	VPMOVZXBD    (DX)(BX*1), Y2
+	CMPQ         SI, BX
+	JGE          done
+	VPMOVZXBD    (AX)(SI*1), Y0
+	VPMOVZXBD    (CX)(SI*1), Y1
+	VPMOVZXBD    (DX)(SI*1), Y2
 	VMOVDQU      colourTerms<>+96(SB), Y3
 	VPMULLD      colourTerms<>+0(SB), Y0, Y4
 	VPADDD       Y4, Y3, Y3
@@ -311,7 +316,7 @@ next:
 	VEXTRACTI128 $0x01, Y3, X4
 	VPACKUSDW    X4, X3, X3
 	VPACKUSWB    X3, X3, X3
-	VMOVQ        X3, (AX)(BX*1)
+	VMOVQ        X3, (AX)(SI*1)
 	VMOVDQU      colourTerms<>+224(SB), Y3
 	VPMULLD      colourTerms<>+128(SB), Y0, Y4
 	VPADDD       Y4, Y3, Y3
@@ -323,7 +328,7 @@ next:
 	VEXTRACTI128 $0x01, Y3, X4
 	VPACKUSDW    X4, X3, X3
 	VPACKUSWB    X3, X3, X3
-	VMOVQ        X3, (CX)(BX*1)
+	VMOVQ        X3, (CX)(SI*1)
 	VMOVDQU      colourTerms<>+352(SB), Y3
 	VPMULLD      colourTerms<>+256(SB), Y0, Y0
 	VPADDD       Y0, Y3, Y3
@@ -335,10 +340,11 @@ next:
 	VEXTRACTI128 $0x01, Y3, X0
 	VPACKUSDW    X0, X3, X3
 	VPACKUSWB    X3, X3, X3
-	VMOVQ        X3, (DX)(BX*1)
-	ADDQ         $0x08, BX
-	CMPQ         BX, SI
-	JL           next
+	VMOVQ        X3, (DX)(SI*1)
+	ADDQ         $0x08, SI
+	JMP          next
+
+done:
 	VZEROUPPER
 	RET
 
@@ -357,7 +363,7 @@ TEXT ·paethAVX2(SB), NOSPLIT, $0-32
 	MOVQ  n+16(FP), R8
 	XORQ  DI, DI
 
-next:
+pixel:
 	VMOVD     (DX)(DI*1), X2
 	VMOVD     (AX)(DI*1), X3
 	VPMOVZXBW X2, X2
@@ -382,6 +388,5 @@ next:
 	MOVW      R9, (SI)(DI*1)
 	ADDQ      BX, DI
 	CMPQ      DI, R8
-	JL        next
-	VZEROUPPER
+	JL        pixel
 	RET

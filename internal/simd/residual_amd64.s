@@ -17,7 +17,7 @@ next:
 	JGE       done
 	VPMOVZXBW (CX)(BX*1), Y0
 	VMOVDQU   Y0, (AX)(BX*2)
-	ADDQ      $0x00000010, BX
+	ADDQ      $0x10, BX
 	JMP       next
 
 done:
@@ -40,7 +40,7 @@ next:
 	VPABSW  (DX)(SI*2), Y1
 	VPMINSW Y0, Y1, Y1
 	VMOVDQU Y1, (AX)(SI*2)
-	ADDQ    $0x00000010, SI
+	ADDQ    $0x10, SI
 	JMP     next
 
 done:
@@ -62,7 +62,7 @@ next:
 	VCMPPS  $0x01, (CX)(BX*4), Y0, Y1
 	VANDPS  (AX)(BX*4), Y1, Y1
 	VMOVUPS Y1, (AX)(BX*4)
-	ADDQ    $0x00000008, BX
+	ADDQ    $0x08, BX
 	JMP     next
 
 done:
@@ -133,7 +133,7 @@ tap:
 	VMOVDQU      Y7, 192(AX)(BX*2)
 	VPSRAW       X0, Y8, Y8
 	VMOVDQU      Y8, 224(AX)(BX*2)
-	ADDQ         $0x00000080, BX
+	ADDQ         $0x80, BX
 	JMP          next
 
 done:
@@ -334,7 +334,7 @@ tap:
 	VMOVD        X10, (AX)
 	VMOVD        X2, (AX)(CX*1)
 	LEAQ         (AX)(CX*2), AX
-	ADDQ         $0x00000010, R8
+	ADDQ         $0x10, R8
 	JMP          next
 
 done:

@@ -107,10 +107,9 @@ func transformDown(pix, stride Register, down Mem, use func(frequency int, sum V
 // slidingBits has a block in each lane, and the blocks share their columns' transforms.
 // It reads a float's exponent and mantissa as its logarithm.
 func slidingBits() {
-	TEXT("slidingBitsAVX2", NOSPLIT, "func(sums *[8]int32, pix *uint8, stride int, down, across *[64]float32)")
-	Pragma("noescape")
-	pix, stride := Load(Param("pix"), GP64()), Load(Param("stride"), GP64())
-	down, across := Mem{Base: Load(Param("down"), GP64())}, Mem{Base: Load(Param("across"), GP64())}
+	emit.Kernel("slidingBitsAVX2", "func(sums *[8]int32, pix *uint8, stride int, down, across *[64]float32)")
+	pix, stride := emit.Argument("pix"), emit.Argument("stride")
+	down, across := Mem{Base: emit.Argument("down")}, Mem{Base: emit.Argument("across")}
 	const rowBytes = 64
 	columns := AllocLocal(8 * rowBytes)
 	for _, left := range []int{0, 7} {
@@ -138,7 +137,7 @@ func slidingBits() {
 	ADDQ(Imm(rowBytes), row)
 	DECQ(left)
 	JNZ(LabelRef("row"))
-	VMOVDQU(total, Mem{Base: Load(Param("sums"), GP64())})
+	VMOVDQU(total, Mem{Base: emit.Argument("sums")})
 	VZEROUPPER()
 	RET()
 }

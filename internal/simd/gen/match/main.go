@@ -7,6 +7,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/pentimento/pentimento/internal/simd/gen/emit"
 )
 
 func main() {
@@ -41,16 +43,15 @@ func nearest() {
 	for i, entry := range []uint32{0, 2, 4, 6, 1, 3, 5, 7} {
 		DATA(4*i, U32(entry))
 	}
-	TEXT("nearestAVX2", NOSPLIT, "func(best *[8]uint32, query, sketches *[2]uint64, places *uint32, spans *[4][2]int, at, gaps uint32)")
-	Pragma("noescape")
-	best := Mem{Base: Load(Param("best"), GP64())}
-	sketches, places := Load(Param("sketches"), GP64()), Load(Param("places"), GP64())
-	span, spansLeft := Load(Param("spans"), GP64()), GP64()
+	emit.Kernel("nearestAVX2", "func(best *[8]uint32, query, sketches *[2]uint64, places *uint32, spans *[4][2]int, at, gaps uint32)")
+	best := Mem{Base: emit.Argument("best")}
+	sketches, places := emit.Argument("sketches"), emit.Argument("places")
+	span, spansLeft := emit.Argument("spans"), GP64()
 	MOVQ(U32(4), spansLeft)
 	at, gaps := splat(Load(Param("at"), GP32())), splat(Load(Param("gaps"), GP32()))
 	ones, eight, index := constant(0x10001), constant(8), YMM()
 	query, order, least, all := YMM(), YMM(), YMM(), YMM()
-	VBROADCASTI128(Mem{Base: Load(Param("query"), GP64())}, query)
+	VBROADCASTI128(Mem{Base: emit.Argument("query")}, query)
 	VMOVDQU(lanes, order)
 	VPCMPEQD(all, all, all)
 	VMOVDQA(all, least)
@@ -107,11 +108,9 @@ func nearest() {
 
 // sweep takes sixteen offsets at a time. Packing leaves them in the order of laneShifts.
 func sweep() {
-	TEXT("sweepAVX2", NOSPLIT, "func(out *[6]uint32, own, around *uint64, stride int, small, pairs, large, labels *[1024]uint16)")
-	Pragma("noescape")
-	pointer := func(name string) Register { return Load(Param(name), GP64()) }
-	own, upper, stride := pointer("own"), pointer("around"), pointer("stride")
-	small, pairs, large, labels := pointer("small"), pointer("pairs"), pointer("large"), pointer("labels")
+	emit.Kernel("sweepAVX2", "func(out *[6]uint32, own, around *uint64, stride int, small, pairs, large, labels *[1024]uint16)")
+	own, upper, stride := emit.Argument("own"), emit.Argument("around"), emit.Argument("stride")
+	small, pairs, large, labels := emit.Argument("small"), emit.Argument("pairs"), emit.Argument("large"), emit.Argument("labels")
 	SHLQ(Imm(3), stride)
 	top, bottom, ceiling := YMM(), YMM(), constant(0x03ff03ff)
 	VPBROADCASTQ(Mem{Base: own}, top)
@@ -156,7 +155,7 @@ func sweep() {
 	JL(LabelRef("row"))
 
 	// For each size: the least key and its lane in either half, and the sum of the lanes' costs.
-	out := Mem{Base: pointer("out")}
+	out := Mem{Base: emit.Argument("out")}
 	for size, keys := range least {
 		halves, sum := [2]VecVirtual{XMM(), XMM()}, XMM()
 		for k, half := range halves {
@@ -177,11 +176,10 @@ func sweep() {
 }
 
 func blockDistances(side int) {
-	TEXT(fmt.Sprintf("blockDistances%dAVX2", side), NOSPLIT, "func(dst []int32, block *uint8, stride int, shifts []int)")
-	Pragma("noescape")
-	dst, left := Load(Param("dst").Base(), GP64()), Load(Param("dst").Len(), GP64())
-	block, stride := Load(Param("block"), GP64()), Load(Param("stride"), GP64())
-	shifts := Load(Param("shifts").Base(), GP64())
+	emit.Kernel(fmt.Sprintf("blockDistances%dAVX2", side), "func(dst []int32, block *uint8, stride int, shifts []int)")
+	dst, left := emit.Base("dst"), emit.Length("dst")
+	block, stride := emit.Argument("block"), emit.Argument("stride")
+	shifts := emit.Base("shifts")
 
 	stride3 := GP64()
 	LEAQ(Mem{Base: stride, Index: stride, Scale: 2}, stride3)

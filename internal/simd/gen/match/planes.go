@@ -4,20 +4,9 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
-)
 
-// each runs body for i = 0, step, ... below the parameter n, which is positive, and returns.
-func each(step uint64, body func(i Register)) {
-	i, n := GP64(), Load(Param("n"), GP64())
-	XORQ(i, i)
-	Label("next")
-	body(i)
-	ADDQ(Imm(step), i)
-	CMPQ(i, n)
-	JL(LabelRef("next"))
-	VZEROUPPER()
-	RET()
-}
+	"github.com/pentimento/pentimento/internal/simd/gen/emit"
+)
 
 // dominoes makes four at a time, from eight pixels of each row.
 func dominoes() {
@@ -25,10 +14,9 @@ func dominoes() {
 	for i := range 32 {
 		DATA(i, U8(i/8+i%4+i%8/4*8))
 	}
-	TEXT("dominoesAVX2", NOSPLIT, "func(dst *uint64, upper, lower *uint8, n int)")
-	Pragma("noescape")
-	dst, upper, lower := Load(Param("dst"), GP64()), Load(Param("upper"), GP64()), Load(Param("lower"), GP64())
-	each(4, func(i Register) {
+	emit.Kernel("dominoesAVX2", "func(dst *uint64, upper, lower *uint8, n int)")
+	dst, upper, lower := emit.Argument("dst"), emit.Argument("upper"), emit.Argument("lower")
+	emit.Each(emit.Argument("n"), 4, func(i Register) {
 		a, b := YMM(), YMM()
 		VPBROADCASTQ(Mem{Base: upper, Index: i, Scale: 1}, a)
 		VPBROADCASTQ(Mem{Base: lower, Index: i, Scale: 1}, b)
@@ -39,13 +27,11 @@ func dominoes() {
 }
 
 func meansAndGrain() {
-	TEXT("meansAndGrainAVX2", NOSPLIT, "func(means, grain, above, row, below *uint8, n int)")
-	Pragma("noescape")
-	pointer := func(name string) Register { return Load(Param(name), GP64()) }
-	means, grain, above, row, below := pointer("means"), pointer("grain"), pointer("above"), pointer("row"), pointer("below")
+	emit.Kernel("meansAndGrainAVX2", "func(means, grain, above, row, below *uint8, n int)")
+	means, grain, above, row, below := emit.Argument("means"), emit.Argument("grain"), emit.Argument("above"), emit.Argument("row"), emit.Argument("below")
 	const inBothHalves, third = 0x10001, 1<<15/3 + 1
 	two, thirds, middle := constant(2*inBothHalves), constant(third*inBothHalves), constant(128*inBothHalves)
-	each(16, func(i Register) {
+	emit.Each(emit.Argument("n"), 16, func(i Register) {
 		load := func(from Register, dx int) VecVirtual {
 			v := YMM()
 			VPMOVZXBW(Mem{Base: from, Index: i, Scale: 1, Disp: dx}, v)

@@ -6,6 +6,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/pentimento/pentimento/internal/simd/gen/emit"
 )
 
 func main() {
@@ -14,23 +16,6 @@ func main() {
 	toYCbCr()
 	paeth()
 	Generate()
-}
-
-func pointer(name string) Register { return Load(Param(name), GP64()) }
-
-func at(base, i Register) Mem { return Mem{Base: base, Index: i, Scale: 1} }
-
-// each runs body for i = 0, step, ... below the parameter n, which is positive, and returns.
-func each(step Op, body func(i Register)) {
-	i, n := GP64(), pointer("n")
-	XORQ(i, i)
-	Label("next")
-	body(i)
-	ADDQ(step, i)
-	CMPQ(i, n)
-	JL(LabelRef("next"))
-	VZEROUPPER()
-	RET()
 }
 
 func splitTriples() {
@@ -44,10 +29,9 @@ func splitTriples() {
 		}
 		DATA(i, pick)
 	}
-	TEXT("splitTriplesAVX2", NOSPLIT, "func(a, b, c, triples *uint8, n int)")
-	Pragma("noescape")
-	planes, triples := []Register{pointer("a"), pointer("b"), pointer("c")}, pointer("triples")
-	each(Imm(16), func(i Register) {
+	emit.Kernel("splitTriplesAVX2", "func(a, b, c, triples *uint8, n int)")
+	planes, triples := []Register{emit.Argument("a"), emit.Argument("b"), emit.Argument("c")}, emit.Argument("triples")
+	emit.Each(emit.Argument("n"), 16, func(i Register) {
 		in := []VecVirtual{XMM(), XMM(), XMM()}
 		for k, v := range in {
 			VMOVDQU(Mem{Base: triples, Disp: 16 * k}, v)
@@ -59,7 +43,7 @@ func splitTriples() {
 			}
 			VPOR(picked[1], picked[0], picked[0])
 			VPOR(picked[2], picked[0], picked[0])
-			VMOVDQU(picked[0], at(plane, i))
+			VMOVDQU(picked[0], emit.At(plane, i, 1))
 		}
 		ADDQ(Imm(48), triples)
 	})
@@ -73,13 +57,12 @@ func toYCbCr() {
 			DATA(32*i+4*lane, U32(uint32(term)))
 		}
 	}
-	TEXT("toYCbCrAVX2", NOSPLIT, "func(red, green, blue *uint8, n int)")
-	Pragma("noescape")
-	planes := []Register{pointer("red"), pointer("green"), pointer("blue")}
-	each(Imm(8), func(i Register) {
+	emit.Kernel("toYCbCrAVX2", "func(red, green, blue *uint8, n int)")
+	planes := []Register{emit.Argument("red"), emit.Argument("green"), emit.Argument("blue")}
+	emit.Each(emit.Argument("n"), 8, func(i Register) {
 		in := []VecVirtual{YMM(), YMM(), YMM()}
 		for k, v := range in {
-			VPMOVZXBD(at(planes[k], i), v)
+			VPMOVZXBD(emit.At(planes[k], i, 1), v)
 		}
 		for result, plane := range planes {
 			sum, part := YMM(), YMM()
@@ -92,16 +75,15 @@ func toYCbCr() {
 			VEXTRACTI128(Imm(1), sum, part.AsX())
 			VPACKUSDW(part.AsX(), sum.AsX(), sum.AsX())
 			VPACKUSWB(sum.AsX(), sum.AsX(), sum.AsX())
-			VMOVQ(sum.AsX(), at(plane, i))
+			VMOVQ(sum.AsX(), emit.At(plane, i, 1))
 		}
 	})
 }
 
 // paeth takes one pixel of 3 or 4 bytes at a time, and reads 4.
 func paeth() {
-	TEXT("paethAVX2", NOSPLIT, "func(row, above *uint8, n, size int)")
-	Pragma("noescape")
-	row, above, size, ends := pointer("row"), pointer("above"), pointer("size"), GP64()
+	emit.Kernel("paethAVX2", "func(row, above *uint8, n, size int)")
+	row, above, size, ends := emit.Argument("row"), emit.Argument("above"), emit.Argument("size"), GP64()
 	LEAQ(Mem{Base: row, Index: size, Scale: 1, Disp: -2}, ends)
 	MOVQ(size, RCX)
 	SUBQ(Imm(2), RCX)
@@ -109,31 +91,36 @@ func paeth() {
 	left, corner := XMM(), XMM()
 	VPXOR(left, left, left)
 	VPXOR(corner, corner, corner)
-	each(size, func(i Register) {
-		up, own, toLeft, toUp, toCorner, guess := XMM(), XMM(), XMM(), XMM(), XMM(), XMM()
-		VMOVD(at(above, i), up)
-		VMOVD(at(row, i), own)
-		VPMOVZXBW(up, up)
-		VPMOVZXBW(own, own)
-		VPSUBW(corner, up, toLeft)
-		VPSUBW(corner, left, toUp)
-		VPADDW(toLeft, toUp, toCorner)
-		for _, v := range []VecVirtual{toLeft, toUp, toCorner} {
-			VPABSW(v, v)
-		}
-		VPCMPGTW(toCorner, toUp, guess)
-		VPBLENDVB(guess, corner, up, guess)
-		VPMINSW(toCorner, toUp, toUp)
-		VPCMPGTW(toUp, toLeft, toLeft)
-		VPBLENDVB(toLeft, guess, left, guess)
-		VPADDB(own, guess, left)
-		VMOVDQA(up, corner)
-		// The pixel's first two bytes and its last two, so that the next one is left alone.
-		bytes := GP32()
-		VPACKUSWB(left, left, own)
-		VMOVD(own, bytes)
-		MOVW(bytes.As16(), at(row, i))
-		SHRL(CL, bytes)
-		MOVW(bytes.As16(), at(ends, i))
-	})
+	i, n := GP64(), emit.Argument("n")
+	XORQ(i, i)
+	Label("pixel")
+	up, own, toLeft, toUp, toCorner, guess := XMM(), XMM(), XMM(), XMM(), XMM(), XMM()
+	VMOVD(emit.At(above, i, 1), up)
+	VMOVD(emit.At(row, i, 1), own)
+	VPMOVZXBW(up, up)
+	VPMOVZXBW(own, own)
+	VPSUBW(corner, up, toLeft)
+	VPSUBW(corner, left, toUp)
+	VPADDW(toLeft, toUp, toCorner)
+	for _, v := range []VecVirtual{toLeft, toUp, toCorner} {
+		VPABSW(v, v)
+	}
+	VPCMPGTW(toCorner, toUp, guess)
+	VPBLENDVB(guess, corner, up, guess)
+	VPMINSW(toCorner, toUp, toUp)
+	VPCMPGTW(toUp, toLeft, toLeft)
+	VPBLENDVB(toLeft, guess, left, guess)
+	VPADDB(own, guess, left)
+	VMOVDQA(up, corner)
+	// The pixel's first two bytes and its last two, so that the next one is left alone.
+	bytes := GP32()
+	VPACKUSWB(left, left, own)
+	VMOVD(own, bytes)
+	MOVW(bytes.As16(), emit.At(row, i, 1))
+	SHRL(CL, bytes)
+	MOVW(bytes.As16(), emit.At(ends, i, 1))
+	ADDQ(size, i)
+	CMPQ(i, n)
+	JL(LabelRef("pixel"))
+	RET()
 }

@@ -7,6 +7,8 @@ import (
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
 	. "github.com/mmcloughlin/avo/reg"
+
+	"github.com/pentimento/pentimento/internal/simd/gen/emit"
 )
 
 // The layout of simd.Tap, which reaches the kernels as a pointer to its first field.
@@ -22,65 +24,38 @@ func main() {
 	Generate()
 }
 
-func kernel(name, signature string) {
-	TEXT(name, NOSPLIT, signature)
-	Pragma("noescape")
-}
-
-func base(name string) Register  { return Load(Param(name).Base(), GP64()) }
-func value(name string) Register { return Load(Param(name), GP64()) }
-
-func at(slice, i Register, size uint8) Mem { return Mem{Base: slice, Index: i, Scale: size} }
-
-// each runs body for i = 0, step, ... below n, and returns.
-func each(n Register, step uint32, body func(i Register)) {
-	i := GP64()
-	XORQ(i, i)
-	Label("next")
-	CMPQ(i, n)
-	JGE(LabelRef("done"))
-	body(i)
-	ADDQ(U32(step), i)
-	JMP(LabelRef("next"))
-	Label("done")
-	VZEROUPPER()
-	RET()
-}
-
-func length() Register { return Load(Param("dst").Len(), GP64()) }
-
 func extend() {
-	kernel("extendAVX2", "func(dst []int16, src []uint8)")
-	dst, src := base("dst"), base("src")
-	each(length(), 16, func(i Register) {
+	emit.Kernel("extendAVX2", "func(dst []int16, src []uint8)")
+	dst, src := emit.Base("dst"), emit.Base("src")
+	emit.Each(emit.Length("dst"), 16, func(i Register) {
 		v := YMM()
-		VPMOVZXBW(at(src, i, 1), v)
-		VMOVDQU(v, at(dst, i, 2))
+		VPMOVZXBW(emit.At(src, i, 1), v)
+		VMOVDQU(v, emit.At(dst, i, 2))
 	})
 }
 
 func leastMagnitude() {
-	kernel("leastMagnitudeAVX2", "func(dst, a, b []int16)")
-	dst, a, b := base("dst"), base("a"), base("b")
-	each(length(), 16, func(i Register) {
+	emit.Kernel("leastMagnitudeAVX2", "func(dst, a, b []int16)")
+	dst, a, b := emit.Base("dst"), emit.Base("a"), emit.Base("b")
+	emit.Each(emit.Length("dst"), 16, func(i Register) {
 		u, v := YMM(), YMM()
-		VPABSW(at(a, i, 2), u)
-		VPABSW(at(b, i, 2), v)
+		VPABSW(emit.At(a, i, 2), u)
+		VPABSW(emit.At(b, i, 2), v)
 		VPMINSW(u, v, v)
-		VMOVDQU(v, at(dst, i, 2))
+		VMOVDQU(v, emit.At(dst, i, 2))
 	})
 }
 
 func gate() {
-	kernel("gateAVX2", "func(dst, by []float32)")
-	dst, by, zero := base("dst"), base("by"), YMM()
+	emit.Kernel("gateAVX2", "func(dst, by []float32)")
+	dst, by, zero := emit.Base("dst"), emit.Base("by"), YMM()
 	VXORPS(zero, zero, zero)
-	each(length(), 8, func(i Register) {
+	emit.Each(emit.Length("dst"), 8, func(i Register) {
 		const lessThan = 1
 		open := YMM()
-		VCMPPS(Imm(lessThan), at(by, i, 4), zero, open)
-		VANDPS(at(dst, i, 4), open, open)
-		VMOVUPS(open, at(dst, i, 4))
+		VCMPPS(Imm(lessThan), emit.At(by, i, 4), zero, open)
+		VANDPS(emit.At(dst, i, 4), open, open)
+		VMOVUPS(open, emit.At(dst, i, 4))
 	})
 }
 
@@ -91,11 +66,11 @@ func respond(src, i Register, places func(first Register) [8]Mem) (sums [8]VecVi
 		sums[v] = YMM()
 		VPXOR(sums[v], sums[v], sums[v])
 	}
-	tap, left, first, weight := value("taps"), value("count"), GP64(), YMM()
+	tap, left, first, weight := emit.Argument("taps"), emit.Argument("count"), GP64(), YMM()
 	Label("tap")
 	MOVLQSX(Mem{Base: tap}, first)
 	ADDQ(i, first)
-	LEAQ(at(src, first, 2), first)
+	LEAQ(emit.At(src, first, 2), first)
 	VPBROADCASTW(Mem{Base: tap, Disp: tapWeight}, weight)
 	for v, place := range places(first) {
 		product := YMM()
@@ -109,10 +84,10 @@ func respond(src, i Register, places func(first Register) [8]Mem) (sums [8]VecVi
 }
 
 func stencil() {
-	kernel("stencilAVX2", "func(dst, src []int16, taps *int32, count, shift int)")
-	dst, src, shift := base("dst"), base("src"), XMM()
-	VMOVQ(value("shift"), shift)
-	each(length(), 128, func(i Register) {
+	emit.Kernel("stencilAVX2", "func(dst, src []int16, taps *int32, count, shift int)")
+	dst, src, shift := emit.Base("dst"), emit.Base("src"), XMM()
+	VMOVQ(emit.Argument("shift"), shift)
+	emit.Each(emit.Length("dst"), 128, func(i Register) {
 		sums := respond(src, i, func(first Register) (places [8]Mem) {
 			for v := range places {
 				places[v] = Mem{Base: first, Disp: 32 * v}
@@ -121,7 +96,7 @@ func stencil() {
 		})
 		for v, sum := range sums {
 			VPSRAW(shift, sum, sum)
-			VMOVDQU(sum, at(dst, i, 2).Offset(32*v))
+			VMOVDQU(sum, emit.At(dst, i, 2).Offset(32*v))
 		}
 	})
 }
@@ -139,23 +114,23 @@ func cellLevels() {
 	ones, middle := repeated("cellOnes", 1), repeated("cellMiddle", 0, 0, 1, 1, 1, 1, 0, 0)
 	floor, bias := repeated("cellFloor", 4, 0), repeated("cellBias", 129<<4, 0)
 
-	kernel("cellLevelsAVX2", "func(dst *uint8, step int, src *int16, stride, width int, taps *int32, count, tight, loose int)")
-	dst, step, src, stride, stride3 := value("dst"), value("step"), value("src"), value("stride"), GP64()
+	emit.Kernel("cellLevelsAVX2", "func(dst *uint8, step int, src *int16, stride, width int, taps *int32, count, tight, loose int)")
+	dst, step, src, stride, stride3 := emit.Argument("dst"), emit.Argument("step"), emit.Argument("src"), emit.Argument("stride"), GP64()
 	ADDQ(stride, stride)
-	LEAQ(at(stride, stride, 2), stride3)
+	LEAQ(emit.At(stride, stride, 2), stride3)
 	var caps [2]VecVirtual
 	for c, name := range []string{"loose", "tight"} {
 		caps[c] = YMM()
-		VMOVQ(value(name), caps[c].AsX())
+		VMOVQ(emit.Argument(name), caps[c].AsX())
 		VPBROADCASTW(caps[c].AsX(), caps[c])
 	}
 	// Each half of a vector is a row of one cell.
-	each(value("width"), 16, func(i Register) {
+	emit.Each(emit.Argument("width"), 16, func(i Register) {
 		rows := respond(src, i, func(first Register) (places [8]Mem) {
 			fifth := GP64()
-			LEAQ(at(first, stride, 4), fifth)
+			LEAQ(emit.At(first, stride, 4), fifth)
 			for half, row := range []Register{first, fifth} {
-				copy(places[4*half:], []Mem{{Base: row}, at(row, stride, 1), at(row, stride, 2), at(row, stride3, 1)})
+				copy(places[4*half:], []Mem{{Base: row}, emit.At(row, stride, 1), emit.At(row, stride, 2), emit.At(row, stride3, 1)})
 			}
 			return places
 		})
@@ -192,7 +167,7 @@ func cellLevels() {
 		second := XMM()
 		VEXTRACTI128(Imm(1), levels, second)
 		VMOVD(levels.AsX(), Mem{Base: dst})
-		VMOVD(second, at(dst, step, 1))
-		LEAQ(at(dst, step, 2), dst)
+		VMOVD(second, emit.At(dst, step, 1))
+		LEAQ(emit.At(dst, step, 2), dst)
 	})
 }
