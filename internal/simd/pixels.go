@@ -16,7 +16,7 @@ func SplitTriples(a, b, c, triples []uint8) {
 	}
 }
 
-// ToYCbCr converts planes in place, exactly as [color.RGBToYCbCr] does.
+// ToYCbCr converts planes in place, exactly as the standard library does.
 func ToYCbCr(r, g, b []uint8) {
 	g, b = g[:len(r)], b[:len(r)]
 	done := 0
