@@ -170,7 +170,8 @@ func (c comparison) measureNoise(p *pair, known raster.Bytes) (n noise, squares,
 			}
 		}
 	}
-	if !p.whole || equal < count*8/10 && !(p.perfect && equal > count/4) {
+	// The cells of a thin perfect copy hold many pixels that are not part of it.
+	if perfect := p.whole && equal >= count*8/10 || p.perfect && equal > count/4; !perfect {
 		n.sigma = smoothing * float64(int(1)<<p.level)
 	}
 	if !p.whole {

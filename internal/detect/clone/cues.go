@@ -62,7 +62,7 @@ func (s *scene) measure(cues *Cues, p *pair, all []*pair) (n noise, ok bool) {
 	ar.reset()
 	c := s.compare(ar, p.fit, s.window(p))
 	n, squares, detail := c.measureNoise(p, p.cellMask(c.box, -1))
-	region := s.tidy(p, n, raster.Region{Box: c.box, Mask: c.matching(n, squares, detail)})
+	region := s.tidy(p, raster.Region{Box: c.box, Mask: c.matching(n, squares, detail)})
 	area := region.Area()
 	if area < leastArea {
 		return n, false

@@ -180,7 +180,7 @@ func (g *grower) probe(p proposal) (*pair, bool) {
 	}
 	var best *pair
 	for level := int(p.level); level >= 0; level-- {
-		ok := true
+		var ok bool
 		if p.perfect {
 			f = fit{raster.Shift(math.Round(float64(p.u-p.x)), math.Round(float64(p.v-p.y))), 1, 0}
 		} else if f, ok = g.aligner.align(g.scene, level, seeds, f, 4); !ok {

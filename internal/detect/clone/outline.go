@@ -29,7 +29,7 @@ func (p *pair) cellMask(box image.Rectangle, margin int) raster.Bytes {
 func (p *pair) reach() int { return p.cellSpan() + 6 }
 
 // tidy turns the matching pixels of a box into whole shapes that hold cells of the pair.
-func (s *scene) tidy(p *pair, n noise, matching raster.Region) raster.Region {
+func (s *scene) tidy(p *pair, matching raster.Region) raster.Region {
 	box, mask := matching.Box, matching.Mask
 	near := p.cellMask(box, p.reach())
 	for y := range mask.H {
@@ -70,7 +70,7 @@ func (s *scene) outline(p *pair, n noise) raster.Region {
 			copy(matching.Row(y - box.Min.Y)[tiles[i].Min.X-box.Min.X:][:tiles[i].Dx()], mask.Row(y - c.box.Min.Y)[tiles[i].Min.X-c.box.Min.X:])
 		}
 	})
-	region := s.withoutBlank(s.tidy(p, n, raster.Region{Box: box, Mask: matching}))
+	region := s.withoutBlank(s.tidy(p, raster.Region{Box: box, Mask: matching}))
 	if n.sigma > 0 {
 		// Smoothing carries the mismatch outside the copy a little way in.
 		region.Mask = raster.Dilate(region.Mask, 1)
