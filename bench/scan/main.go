@@ -1,5 +1,3 @@
-//go:build unix
-
 // Command scan times a scan beside an OpenCV detector, through the library and the command
 // line, from 0.1 to 48 megapixels and on sets of a manifest. Run it from the repository's root:
 //
@@ -18,10 +16,9 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
+	"sync"
 	"time"
 
 	"github.com/pentimento/pentimento"
@@ -33,6 +30,8 @@ import (
 type input struct {
 	name  string
 	paths []string
+	// plainToo also times the path without vector instructions.
+	plainToo bool
 }
 
 // cost is what one run took, for each image.
@@ -44,7 +43,7 @@ type cost struct {
 func main() {
 	manifestPath := flag.String("manifest", "", "a manifest whose sets are timed too")
 	sets := flag.String("sets", "casia-copy,grip,untouched-urban,untouched-camera", "which sets")
-	rounds := flag.Int("rounds", 2, "runs of each")
+	rounds := flag.Int("rounds", 1, "runs of each")
 	largest := flag.Float64("largest", 48, "the most megapixels of a made image")
 	flag.Parse()
 	if err := run(*manifestPath, strings.Split(*sets, ","), *rounds, *largest); err != nil {
@@ -93,11 +92,11 @@ func setsOf(manifestPath string, sets []string) (inputs []input, err error) {
 
 // makePhotos writes forged landscapes; many of the small ones, so that starting a program counts little.
 func makePhotos(folder string, largest float64) (inputs []input, err error) {
-	for _, size := range []struct{ w, h, count int }{{365, 274, 100}, {1155, 866, 12}, {4000, 3000, 1}, {8000, 6000, 1}} {
+	for _, size := range []struct{ w, h, count int }{{365, 274, 60}, {1155, 866, 8}, {4000, 3000, 1}, {8000, 6000, 1}} {
 		if float64(size.w*size.h) > largest*1e6 {
 			break
 		}
-		in := input{name: fmt.Sprintf("%d made, %.2g MP", size.count, float64(size.w*size.h)/1e6)}
+		in := input{name: fmt.Sprintf("%d made, %.2g MP", size.count, float64(size.w*size.h)/1e6), plainToo: size.w < 8000}
 		for i := range size.count {
 			rng := rand.New(rand.NewPCG(uint64(size.w), uint64(i)))
 			m, path := forge.Landscape(rng, size.w, size.h), filepath.Join(folder, fmt.Sprint(size.w, "-", i, ".jpg"))
@@ -115,16 +114,18 @@ func compare(in input, program, masks string, rounds int) (err error) {
 			c := exec.Command(program, slices.Concat([]string{"scan", "--json", "--masks", masks}, flags, in.paths)...)
 			c.Env = append(os.Environ(), setting)
 			start := time.Now()
-			if failure := c.Run(); failure != nil {
+			peak, failure := runWatched(c)
+			if failure != nil {
 				err = errors.Join(err, fmt.Errorf("%s on %s: %w", program, in.name, failure))
 				return cost{}
 			}
-			peak := int64(c.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // it is 32 bits on some systems
-			if runtime.GOOS != "darwin" {
-				peak *= 1024
-			}
 			return cost{c.ProcessState.UserTime() + c.ProcessState.SystemTime(), time.Since(start), peak}
 		}
+	}
+	// The plain Go path is slow, so it is timed once.
+	plainGo := func() cost { return cost{} }
+	if in.plainToo {
+		plainGo = sync.OnceValue(command(program, "GODEBUG=cpu.avx2=off"))
 	}
 	library := func() cost {
 		start := time.Now()
@@ -135,12 +136,38 @@ func compare(in input, program, masks string, rounds int) (err error) {
 		return cost{wall: time.Since(start)}
 	}
 	best := bestOf(rounds, command("bench/scan/opencv_peer.py", "OMP_NUM_THREADS=1"), command(program, "GODEBUG=", "--only", "clone"),
-		command(program, "GODEBUG="), command(program, "GODEBUG=cpu.avx2=off"), command(program, "GOMAXPROCS=1"), library)
+		command(program, "GODEBUG="), plainGo, command(program, "GOMAXPROCS=1"), library)
 	peer, clone, all, plain, oneCore := best[0], best[1], best[2], best[3], best[4]
 	ms := func(d time.Duration) float64 { return d.Seconds() * 1000 / float64(len(in.paths)) }
-	fmt.Printf("| %s | %.0f | %.0f | %.2f | %.0f | %.2f | %.0f | %.0f | %.0f | %.2f | %d |\n", in.name, ms(peer.cpu), ms(clone.cpu), ms(clone.cpu)/ms(peer.cpu),
-		ms(all.cpu), ms(all.cpu)/ms(peer.cpu), ms(plain.cpu), ms(all.wall), ms(best[5].wall), ms(oneCore.wall)/ms(all.wall), all.peakBytes/1e6)
+	plainMS := "–"
+	if in.plainToo {
+		plainMS = fmt.Sprintf("%.0f", ms(plain.cpu))
+	}
+	fmt.Printf("| %s | %.0f | %.0f | %.2f | %.0f | %.2f | %s | %.0f | %.0f | %.2f | %d |\n", in.name, ms(peer.cpu), ms(clone.cpu), ms(clone.cpu)/ms(peer.cpu),
+		ms(all.cpu), ms(all.cpu)/ms(peer.cpu), plainMS, ms(all.wall), ms(best[5].wall), ms(oneCore.wall)/ms(all.wall), all.peakBytes/1e6)
 	return err
+}
+
+// runWatched runs a command and returns its peak memory, or 0 on a system other than Linux.
+// The figure that wait gives would include this process's own.
+func runWatched(c *exec.Cmd) (peakBytes int64, err error) {
+	if err := c.Start(); err != nil {
+		return 0, err
+	}
+	done := make(chan error, 1)
+	go func() { done <- c.Wait() }()
+	for {
+		select {
+		case err := <-done:
+			return peakBytes, err
+		case <-time.After(10 * time.Millisecond):
+			var kilobytes int64
+			status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", c.Process.Pid))
+			_, rest, _ := strings.Cut(string(status), "VmHWM:")
+			_, _ = fmt.Sscan(rest, &kilobytes)
+			peakBytes = max(peakBytes, 1024*kilobytes)
+		}
+	}
 }
 
 // bestOf returns each run's least times, and its most memory.

@@ -182,11 +182,15 @@ func Dot(x, y []float32) float32 {
 	if useAVX2 {
 		return dotAVX2(x, y)
 	}
-	var sum float32
-	for i, v := range x {
-		sum += v * y[i]
+	// Four sums do not wait for each other.
+	var a, b, c, d float32
+	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		a, b, c, d = a+x[0]*y[0], b+x[1]*y[1], c+x[2]*y[2], d+x[3]*y[3]
 	}
-	return sum
+	for i, v := range x {
+		a += v * y[i]
+	}
+	return (a + b) + (c + d)
 }
 
 // Axpy adds a·x to y; x is at least as long as y.

@@ -18,7 +18,6 @@ const (
 	// anchorSamples of the bytes are levels; the rest are brightness, contrast and colour.
 	anchorSamples = 28
 	anchorLevels  = 4
-	anchorTrees   = 2
 	// faintestAnchor is in grey levels, and only keeps out areas of one level.
 	faintestAnchor = 0.02
 	// faintContrast, in grey levels, keeps a pattern of noise from being amplified without end.
@@ -64,8 +63,13 @@ func (s *scene) anchorMatches(ctx context.Context, level int) []match {
 		all.sites, all.descriptors = append(all.sites, strip.sites...), append(all.descriptors, strip.descriptors...)
 		strips[i] = anchors{}
 	}
+	// Where anchors are dense, a copy has so many that one tree finds enough. Deep trees miss more.
+	trees := 2
+	if level == 0 && s.megapixels() > 0.4 && s.megapixels() < 1.5 {
+		trees = 1
+	}
 	var matches []match
-	for pair := range distinctPairs(findNearest(ctx, all.descriptors, all.sites, anchorTrees), anchorNoise) {
+	for pair := range distinctPairs(findNearest(ctx, all.descriptors, all.sites, trees), anchorNoise) {
 		a, b := all.sites[pair.a], all.sites[pair.b]
 		// A JPEG gives flat blocks the same few patterns, which match on its grid.
 		if faint := all.descriptors[int(pair.a)*anchorSize+anchorSamples+1] < gridContrast; faint && onJPEGGrid(float64(b.x-a.x), float64(b.y-a.y)) {

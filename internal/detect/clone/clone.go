@@ -13,7 +13,7 @@ import (
 // Scale holds the log odds of Model.Odds at which a finding is faint, weak and strong.
 // They are set by how many untouched pictures reach them under cross-validation, which
 // the training command prints.
-var Scale = detect.Scale{Faint: -1, Weak: 0.4, Strong: 2.5}
+var Scale = detect.Scale{Faint: -1, Weak: 0.4, Strong: 2.7}
 
 // Detector finds areas that were copied within an image.
 type Detector struct {
