@@ -18,6 +18,7 @@ import (
 	"github.com/pentimento/pentimento/internal/atomicfile"
 	"github.com/pentimento/pentimento/internal/imagefile"
 	"github.com/pentimento/pentimento/internal/parts"
+	"github.com/pentimento/pentimento/internal/raster"
 )
 
 const goodParts = 14
@@ -134,8 +135,8 @@ func TestRestoreChangesOnlyWhatItMarks(t *testing.T) {
 		t.Fatalf("wrote %v, want a mask and an image", written)
 	}
 	mask, _ := imagefile.OpenMask(written[0])
-	after, _ := imagefile.OpenChannels(written[1])
-	before, _ := imagefile.OpenChannels("new/bad.png")
+	after := channelsOf(t, written[1])
+	before := channelsOf(t, "new/bad.png")
 	clean := imagefile.Channels(parts.Photo(50, 0))
 	for c := range before {
 		for i, mark := range mask.Pix {
@@ -145,4 +146,14 @@ func TestRestoreChangesOnlyWhatItMarks(t *testing.T) {
 			}
 		}
 	}
+}
+
+func channelsOf(t *testing.T, path string) []raster.Bytes {
+	t.Helper()
+	data, _ := os.ReadFile(path)
+	channels, err := imagefile.DecodeChannels(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return channels
 }

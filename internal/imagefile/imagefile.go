@@ -87,15 +87,6 @@ func DecodeChannels(data []byte) ([]raster.Bytes, error) {
 	return stored.orientation.applyAll(Channels(stored.picture)), nil
 }
 
-// OpenChannels is DecodeChannels for the file at path.
-func OpenChannels(path string) ([]raster.Bytes, error) {
-	data, err := ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return DecodeChannels(data)
-}
-
 // ReadFile returns the content of a file of up to MaxBytes.
 func ReadFile(path string) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil {
