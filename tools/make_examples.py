@@ -36,7 +36,7 @@ def main() -> None:
     coins = np.dstack([data.coins()] * 3)
     sky = np.ascontiguousarray(data.hubble_deep_field()[330:810, 280:1000])
     photos = {
-        "launch-pad-cloned": clone(data.rocket(), (446, 262), (26, 150), (502, 264), 0, 0.94),
+        "launch-pad-cloned": clone(data.rocket(), (446, 262), (26, 150), (502, 275), 0, 0.85),
         "galaxies-cloned": clone(sky, (460, 150), (56, 48), (130, 330), -65, 1.0),
         "coins-painted-out": paint_out(coins, (212, 194), (32, 32)),
         "coffee-untouched": data.coffee(),

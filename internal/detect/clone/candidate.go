@@ -38,6 +38,13 @@ func (s *scene) candidates(found *search) []*Candidate {
 	return all
 }
 
+// Hopeful reports whether the built-in model would measure the candidate. Training must
+// see those too: they are the repeats that the detector meets.
+func (c *Candidate) Hopeful() bool {
+	rank := &builtIn().Rank
+	return len(rank.Cues) == len(c.Glance.Values) && rank.Odds(c.Glance.Values) > hopeless
+}
+
 // Measure returns all cues that tell a copy from a real repeat, and false if too few
 // pixels match to say anything. It must be called before Outline.
 func (c *Candidate) Measure() (Cues, bool) {

@@ -44,8 +44,7 @@ func (d Detector) Detect(ctx context.Context, subject *detect.Subject) (detect.E
 }
 
 const (
-	// hopeless is the log odds at a glance below which a candidate is not measured.
-	// Under 1 in 200 of the copies in training rank lower.
+	// hopeless is the log odds at a glance below which a candidate is not measured: about 1 to 100.
 	hopeless = -4.5
 	// mostMeasured bounds the work on an image with very many copies.
 	mostMeasured = 120

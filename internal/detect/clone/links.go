@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// directed is the log odds from which one end is named as the source. At this level
-	// about 1 in 30 of the real forgeries in cross-validation is named the wrong way round.
+	// directed is the log odds from which one end is named as the source: about 3 to 1.
+	// Above 2 to 1, naming one end agrees better with the true mask than marking both.
 	directed = 1.0
 	// company is added to the log odds of the other candidates in an image that has a
 	// sure copy: who clones once, clones again. It never changes a verdict.

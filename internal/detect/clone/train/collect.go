@@ -52,8 +52,8 @@ type picture struct {
 // Pictures that are not in the manifest are put in these sets.
 const madeSet, decoySet, furtherSet = "made from photos", "made decoys", "further photos"
 
-// measured is how many of a picture's first candidates are measured, besides the true ones.
-const measured = 10
+// measured is how many of a picture's first candidates are measured, besides the true and the hopeful ones.
+const measured = 5
 
 // names records the cues' names, which are the same for every candidate.
 type names struct{ Glance, Cues, Direction []string }
@@ -163,7 +163,7 @@ func f1(a, b raster.Region) float64 { return 2 * float64(a.Overlap(b)) / float64
 // describe measures a candidate, and outlines it against the true target if there is one.
 func describe(c *clone.Candidate, measure bool, target raster.Region) example {
 	e := example{Glance: c.Glance.Values}
-	if !measure {
+	if !measure && !c.Hopeful() {
 		return e
 	}
 	cues, ok := c.Measure()
