@@ -193,6 +193,21 @@ func Dot(x, y []float32) float32 {
 	return (a + b) + (c + d)
 }
 
+// Sum returns the sum of x, rounded as its Dot with ones would be.
+func Sum(x []float32) float32 {
+	if useAVX2 {
+		return sumAVX2(x)
+	}
+	var a, b, c, d float32
+	for ; len(x) >= 4; x = x[4:] {
+		a, b, c, d = a+x[0], b+x[1], c+x[2], d+x[3]
+	}
+	for _, v := range x {
+		a += v
+	}
+	return (a + b) + (c + d)
+}
+
 // Axpy adds a·x to y; x is at least as long as y.
 func Axpy(y []float32, a float32, x []float32) {
 	x = x[:len(y)]

@@ -18,6 +18,9 @@ func mulNarrowAVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol 
 func dotAVX2(x []float32, y []float32) float32
 
 //go:noescape
+func sumAVX2(x []float32) float32
+
+//go:noescape
 func axpyAVX2(y []float32, a float32, x []float32)
 
 // transpose8AVX2 transposes a block of 8 × 8.

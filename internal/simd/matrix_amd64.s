@@ -870,6 +870,59 @@ after1:
 	MOVSS X1, ret+48(FP)
 	RET
 
+// func sumAVX2(x []float32) float32
+// Requires: AVX, SSE
+TEXT ·sumAVX2(SB), NOSPLIT, $0-28
+	MOVQ   x_base+0(FP), AX
+	MOVQ   x_len+8(FP), CX
+	VXORPS Y0, Y0, Y0
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+
+by32:
+	CMPQ   CX, $0x20
+	JL     after32
+	VADDPS (AX), Y0, Y0
+	VADDPS 32(AX), Y1, Y1
+	VADDPS 64(AX), Y2, Y2
+	VADDPS 96(AX), Y3, Y3
+	ADDQ   $0x00000080, AX
+	SUBQ   $0x20, CX
+	JMP    by32
+
+after32:
+by8:
+	CMPQ   CX, $0x08
+	JL     after8
+	VADDPS (AX), Y0, Y0
+	ADDQ   $0x00000020, AX
+	SUBQ   $0x08, CX
+	JMP    by8
+
+after8:
+	VADDPS       Y1, Y0, Y0
+	VADDPS       Y3, Y2, Y2
+	VADDPS       Y2, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPS       X0, X1, X1
+	VHADDPS      X1, X1, X1
+	VHADDPS      X1, X1, X1
+
+by1:
+	CMPQ   CX, $0x01
+	JL     after1
+	VMOVSS (AX), X0
+	VADDSS X0, X1, X1
+	ADDQ   $0x00000004, AX
+	SUBQ   $0x01, CX
+	JMP    by1
+
+after1:
+	VZEROUPPER
+	MOVSS X1, ret+24(FP)
+	RET
+
 // func axpyAVX2(y []float32, a float32, x []float32)
 // Requires: AVX, FMA3
 TEXT ·axpyAVX2(SB), NOSPLIT, $0-56

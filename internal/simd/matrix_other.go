@@ -18,6 +18,10 @@ func dotAVX2(x []float32, y []float32) float32 {
 	panic("simd: no assembly")
 }
 
+func sumAVX2(x []float32) float32 {
+	panic("simd: no assembly")
+}
+
 func axpyAVX2(y []float32, a float32, x []float32) {
 	panic("simd: no assembly")
 }

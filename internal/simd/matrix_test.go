@@ -58,7 +58,7 @@ func TestMulAgreesWithTheDefinition(t *testing.T) {
 	})
 }
 
-func TestDotAndAxpyAgreeWithTheirDefinitions(t *testing.T) {
+func TestDotSumAndAxpyAgreeWithTheirDefinitions(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		for n := range 80 {
 			x, y, want, dot := make([]float32, n), make([]float32, n), make([]float32, n), float32(0)
@@ -68,6 +68,9 @@ func TestDotAndAxpyAgreeWithTheirDefinitions(t *testing.T) {
 			}
 			if got := Dot(x, y); got != dot {
 				t.Fatalf("Dot of %d = %v, want %v", n, got, dot)
+			}
+			if got, want := Sum(y), Dot(y, slices.Repeat([]float32{1}, n)); got != want {
+				t.Fatalf("Sum of %d = %v, want %v", n, got, want)
 			}
 			if Axpy(y, 3, x); !slices.Equal(y, want) {
 				t.Fatalf("Axpy of %d = %v, want %v", n, y, want)

@@ -3,6 +3,7 @@ package main
 
 import (
 	"fmt"
+	"strings"
 
 	. "github.com/mmcloughlin/avo/build"
 	. "github.com/mmcloughlin/avo/operand"
@@ -18,7 +19,8 @@ func main() {
 	ConstraintExpr("!purego")
 	panel("mulWideAVX2", "8 to 16 columns, as two vectors that may overlap", true)
 	panel("mulNarrowAVX2", "1 to 7 columns, as one masked vector", false)
-	dot()
+	total("dotAVX2", "x", "y")
+	total("sumAVX2", "x")
 	axpy()
 	transpose()
 	pointwise()
@@ -160,20 +162,26 @@ func sweep(n reg.Register, step int, pointers []reg.Register, body func()) {
 	Label(end)
 }
 
-func dot() {
-	emit.Kernel("dotAVX2", "func(x, y []float32) float32")
-	x, y := emit.Base("x"), emit.Base("y")
+// total emits the sum of one slice, or of the products of two.
+func total(name string, slices ...string) {
+	emit.Kernel(name, "func("+strings.Join(slices, ", ")+" []float32) float32")
+	var from []reg.Register
+	for _, slice := range slices {
+		from = append(from, emit.Base(slice))
+	}
 	n := emit.Length("x")
 	sums := []reg.VecVirtual{YMM(), YMM(), YMM(), YMM()}
 	for _, sum := range sums {
 		VXORPS(sum, sum, sum)
 	}
 	for _, vectors := range []int{4, 1} {
-		sweep(n, 8*vectors, []reg.Register{x, y}, func() {
+		sweep(n, 8*vectors, from, func() {
 			for i, sum := range sums[:vectors] {
-				v := YMM()
-				VMOVUPS(Mem{Base: x, Disp: 32 * i}, v)
-				VFMADD231PS(Mem{Base: y, Disp: 32 * i}, v, sum)
+				if x := (Mem{Base: from[0], Disp: 32 * i}); len(from) == 1 {
+					VADDPS(x, sum, sum)
+				} else {
+					VFMADD231PS(Mem{Base: from[1], Disp: 32 * i}, emit.Loaded(x), sum)
+				}
 			}
 		})
 	}
@@ -185,10 +193,13 @@ func dot() {
 	VADDPS(sums[0].AsX(), total, total)
 	VHADDPS(total, total, total)
 	VHADDPS(total, total, total)
-	sweep(n, 1, []reg.Register{x, y}, func() {
+	sweep(n, 1, from, func() {
 		v := XMM()
-		VMOVSS(Mem{Base: x}, v)
-		VFMADD231SS(Mem{Base: y}, v, total)
+		if VMOVSS(Mem{Base: from[0]}, v); len(from) == 1 {
+			VADDSS(v, total, total)
+		} else {
+			VFMADD231SS(Mem{Base: from[1]}, v, total)
+		}
 	})
 	VZEROUPPER()
 	Store(total, ReturnIndex(0))
