@@ -73,30 +73,6 @@ func clampTo(v, top float32) float32 {
 	return 0
 }
 
-// Subtract sets dst[i] = a[i] − b[i].
-func Subtract(dst, a, b []float32) {
-	a, b = a[:len(dst)], b[:len(dst)]
-	n := wholeVectors(len(dst))
-	if n > 0 {
-		subtractAVX2(dst[:n], a, b)
-	}
-	for i := n; i < len(dst); i++ {
-		dst[i] = a[i] - b[i]
-	}
-}
-
-// Multiply sets dst[i] = a[i]·b[i].
-func Multiply(dst, a, b []float32) {
-	a, b = a[:len(dst)], b[:len(dst)]
-	n := wholeVectors(len(dst))
-	if n > 0 {
-		multiplyAVX2(dst[:n], a, b)
-	}
-	for i := n; i < len(dst); i++ {
-		dst[i] = a[i] * b[i]
-	}
-}
-
 // Evens sets dst[i] = src[2i].
 func Evens(dst, src []float32) {
 	n := wholeVectors(min(len(dst), len(src)/2))

@@ -14,12 +14,6 @@ func widenAVX2(dst []float32, src []uint8)
 func narrowAVX2(dst []uint8, src []float32, gain float32, bias float32, top float32)
 
 //go:noescape
-func subtractAVX2(dst []float32, a []float32, b []float32)
-
-//go:noescape
-func multiplyAVX2(dst []float32, a []float32, b []float32)
-
-//go:noescape
 func evensAVX2(dst []float32, src []float32)
 
 //go:noescape

@@ -161,50 +161,6 @@ done:
 	VZEROUPPER
 	RET
 
-// func subtractAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX
-TEXT ·subtractAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ b_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	XORQ SI, SI
-
-next:
-	CMPQ    SI, BX
-	JGE     done
-	VMOVUPS (CX)(SI*4), Y0
-	VSUBPS  (DX)(SI*4), Y0, Y0
-	VMOVUPS Y0, (AX)(SI*4)
-	ADDQ    $0x08, SI
-	JMP     next
-
-done:
-	VZEROUPPER
-	RET
-
-// func multiplyAVX2(dst []float32, a []float32, b []float32)
-// Requires: AVX
-TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ a_base+24(FP), CX
-	MOVQ b_base+48(FP), DX
-	MOVQ dst_len+8(FP), BX
-	XORQ SI, SI
-
-next:
-	CMPQ    SI, BX
-	JGE     done
-	VMOVUPS (CX)(SI*4), Y0
-	VMULPS  (DX)(SI*4), Y0, Y0
-	VMOVUPS Y0, (AX)(SI*4)
-	ADDQ    $0x08, SI
-	JMP     next
-
-done:
-	VZEROUPPER
-	RET
-
 // func evensAVX2(dst []float32, src []float32)
 // Requires: AVX, AVX2
 TEXT ·evensAVX2(SB), NOSPLIT, $0-48

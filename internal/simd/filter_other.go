@@ -16,14 +16,6 @@ func narrowAVX2(dst []uint8, src []float32, gain float32, bias float32, top floa
 	panic("simd: no assembly")
 }
 
-func subtractAVX2(dst []float32, a []float32, b []float32) {
-	panic("simd: no assembly")
-}
-
-func multiplyAVX2(dst []float32, a []float32, b []float32) {
-	panic("simd: no assembly")
-}
-
 func evensAVX2(dst []float32, src []float32) {
 	panic("simd: no assembly")
 }

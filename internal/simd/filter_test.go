@@ -29,7 +29,7 @@ func TestFilterKernelsFollowTheirFormulas(t *testing.T) {
 		rng := rand.New(rand.NewPCG(1, 1))
 		for n := range 150 {
 			stride, weights := 1+rng.IntN(9), randomLevels(rng, 1+rng.IntN(9))
-			a, b := randomLevels(rng, 2*n+81), randomLevels(rng, n)
+			a := randomLevels(rng, 2*n+81)
 			dst, bytes := make([]float32, n), make([]uint8, n)
 			Convolve(dst, a, stride, weights)
 			wantEach(t, "Convolve", dst, 0.2, func(i int) (sum float64) {
@@ -38,10 +38,6 @@ func TestFilterKernelsFollowTheirFormulas(t *testing.T) {
 				}
 				return sum
 			})
-			Subtract(dst, a, b)
-			wantEach(t, "Subtract", dst, 0, func(i int) float64 { return float64(a[i] - b[i]) })
-			Multiply(dst, a, b)
-			wantEach(t, "Multiply", dst, 0, func(i int) float64 { return float64(a[i] * b[i]) })
 			Evens(dst, a[:max(2*n-1, 0)])
 			wantEach(t, "Evens", dst, 0, func(i int) float64 { return float64(a[2*i]) })
 			Narrow(bytes, a, 2, -100)

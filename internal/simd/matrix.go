@@ -176,6 +176,19 @@ func AddOuter(c, x, y []float32) {
 	}
 }
 
+// MultiplyRows sets entry (i, j) of dst to src[i*dst.Cols+j]·factors[j].
+func MultiplyRows(dst Matrix, src, factors []float32) {
+	src, factors = src[:dst.Rows*dst.Cols], factors[:dst.Cols]
+	if useAVX2 && len(src) > 0 && dst.Cols%8 == 0 {
+		_ = dst.Row(dst.Rows - 1)
+		multiplyRowsAVX2(&dst.Data[0], &src[0], &factors[0], dst.RowStep, dst.Rows, dst.Cols)
+		return
+	}
+	for i := range dst.Rows {
+		Multiply(dst.Row(i), src[i*dst.Cols:], factors)
+	}
+}
+
 // Dot returns the sum of x[i]·y[i]; y is at least as long as x.
 func Dot(x, y []float32) float32 {
 	y = y[:len(x)]

@@ -28,24 +28,6 @@ func axpyAVX2(y []float32, a float32, x []float32)
 //go:noescape
 func transpose8AVX2(dst *float32, src *float32, dstRow int, srcRow int)
 
-//go:noescape
-func addProductsAVX2(dst []float32, a []float32, b []float32)
-
-//go:noescape
-func affineAVX2(dst []float32, src []float32, gain float32, bias float32)
-
-//go:noescape
-func rootsAVX2(dst []float32, src []float32, offset float32)
-
-//go:noescape
-func inverseRootsAVX2(dst []float32, src []float32, one float32)
-
-//go:noescape
-func keepLeastAVX2(dst []float32, src []float32)
-
-//go:noescape
-func addRectifiedAVX2(above []float32, below []float32, a []float32, b []float32, weight float32)
-
 // multiplyRowsAVX2 takes at least one row, and whole vectors of columns.
 //
 //go:noescape

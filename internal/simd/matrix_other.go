@@ -31,30 +31,6 @@ func transpose8AVX2(dst *float32, src *float32, dstRow int, srcRow int) {
 	panic("simd: no assembly")
 }
 
-func addProductsAVX2(dst []float32, a []float32, b []float32) {
-	panic("simd: no assembly")
-}
-
-func affineAVX2(dst []float32, src []float32, gain float32, bias float32) {
-	panic("simd: no assembly")
-}
-
-func rootsAVX2(dst []float32, src []float32, offset float32) {
-	panic("simd: no assembly")
-}
-
-func inverseRootsAVX2(dst []float32, src []float32, one float32) {
-	panic("simd: no assembly")
-}
-
-func keepLeastAVX2(dst []float32, src []float32) {
-	panic("simd: no assembly")
-}
-
-func addRectifiedAVX2(above []float32, below []float32, a []float32, b []float32, weight float32) {
-	panic("simd: no assembly")
-}
-
 // multiplyRowsAVX2 takes at least one row, and whole vectors of columns.
 func multiplyRowsAVX2(dst *float32, src *float32, factors *float32, dstRow int, rows int, cols int) {
 	panic("simd: no assembly")

@@ -34,23 +34,6 @@ func LeastMagnitude(dst, a, b []int16) {
 	}
 }
 
-// Gate sets dst[i] to 0 where by[i] is not positive. The two may be the same.
-func Gate(dst, by []float32) {
-	by, done := by[:len(dst)], 0
-	if useAVX2 {
-		done = len(dst) &^ 7
-		gateAVX2(dst[:done], by)
-	}
-	for i := done; i < len(dst); i++ {
-		// A mask, since half of a layer's sums are positive and no branch could foresee which.
-		var open uint32
-		if by[i] > 0 {
-			open = math.MaxUint32
-		}
-		dst[i] = math.Float32frombits(math.Float32bits(dst[i]) & open)
-	}
-}
-
 // Stencil sets dst[i] to the sum of Weight·src[i+Offset] over one or more taps,
 // shifted right. dst does not overlap the samples that are read.
 func Stencil(dst, src []int16, taps []Tap, shift int) {

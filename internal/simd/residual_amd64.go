@@ -11,9 +11,6 @@ func extendAVX2(dst []int16, src []uint8)
 func leastMagnitudeAVX2(dst []int16, a []int16, b []int16)
 
 //go:noescape
-func gateAVX2(dst []float32, by []float32)
-
-//go:noescape
 func stencilAVX2(dst []int16, src []int16, taps *int32, count int, shift int)
 
 //go:noescape

@@ -47,28 +47,6 @@ done:
 	VZEROUPPER
 	RET
 
-// func gateAVX2(dst []float32, by []float32)
-// Requires: AVX
-TEXT ·gateAVX2(SB), NOSPLIT, $0-48
-	MOVQ   dst_base+0(FP), AX
-	MOVQ   by_base+24(FP), CX
-	VXORPS Y0, Y0, Y0
-	MOVQ   dst_len+8(FP), DX
-	XORQ   BX, BX
-
-next:
-	CMPQ    BX, DX
-	JGE     done
-	VCMPPS  $0x01, (CX)(BX*4), Y0, Y1
-	VANDPS  (AX)(BX*4), Y1, Y1
-	VMOVUPS Y1, (AX)(BX*4)
-	ADDQ    $0x08, BX
-	JMP     next
-
-done:
-	VZEROUPPER
-	RET
-
 // func stencilAVX2(dst []int16, src []int16, taps *int32, count int, shift int)
 // Requires: AVX, AVX2
 TEXT ·stencilAVX2(SB), NOSPLIT, $0-72

@@ -12,10 +12,6 @@ func leastMagnitudeAVX2(dst []int16, a []int16, b []int16) {
 	panic("simd: no assembly")
 }
 
-func gateAVX2(dst []float32, by []float32) {
-	panic("simd: no assembly")
-}
-
 func stencilAVX2(dst []int16, src []int16, taps *int32, count int, shift int) {
 	panic("simd: no assembly")
 }

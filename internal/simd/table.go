@@ -154,15 +154,3 @@ func GatherQuads(dst, table [][4]float32, rows []int32, picks []Pick) {
 		}
 	}
 }
-
-// Clamp sets dst[i] to src[i], kept within [low, high].
-func Clamp(dst, src []float32, low, high float32) {
-	src = src[:len(dst)]
-	n := wholeVectors(len(dst))
-	if n > 0 {
-		clampAVX2(&dst[0], &src[0], n/RowLanes, low, high)
-	}
-	for i := n; i < len(dst); i++ {
-		dst[i] = min(max(src[i], low), high)
-	}
-}

@@ -33,6 +33,3 @@ func gatherQuads1AVX2(dst *float32, table *float32, rows *int32, picks *int32, n
 
 //go:noescape
 func gatherQuads8AVX2(dst *float32, table *float32, rows *int32, picks *int32, n int)
-
-//go:noescape
-func clampAVX2(dst *float32, src *float32, vectors int, low float32, high float32)

@@ -704,23 +704,3 @@ pick:
 	VMOVUPS      X7, 96(AX)
 	VMOVUPS      X8, 112(AX)
 	RET
-
-// func clampAVX2(dst *float32, src *float32, vectors int, low float32, high float32)
-// Requires: AVX
-TEXT ·clampAVX2(SB), NOSPLIT, $0-32
-	MOVQ         dst+0(FP), AX
-	MOVQ         src+8(FP), CX
-	VBROADCASTSS low+24(FP), Y0
-	VBROADCASTSS high+28(FP), Y1
-	MOVQ         vectors+16(FP), DX
-
-vector:
-	VMAXPS  (CX), Y0, Y2
-	VMINPS  Y2, Y1, Y2
-	VMOVUPS Y2, (AX)
-	ADDQ    $0x20, CX
-	ADDQ    $0x20, AX
-	DECQ    DX
-	JNZ     vector
-	VZEROUPPER
-	RET

@@ -43,7 +43,3 @@ func gatherQuads1AVX2(dst *float32, table *float32, rows *int32, picks *int32, n
 func gatherQuads8AVX2(dst *float32, table *float32, rows *int32, picks *int32, n int) {
 	panic("simd: no assembly")
 }
-
-func clampAVX2(dst *float32, src *float32, vectors int, low float32, high float32) {
-	panic("simd: no assembly")
-}

@@ -70,18 +70,6 @@ func TestRowKernelsMatchTheirDefinitions(t *testing.T) {
 	})
 }
 
-func TestClamp(t *testing.T) {
-	onEachPath(t, func(t *testing.T) {
-		src, dst := smallIntegers(rand.New(rand.NewPCG(5, 6)), 43), make([]float32, 43)
-		Clamp(dst, src, -3, 7)
-		for i, v := range src {
-			if dst[i] != min(max(v, -3), 7) {
-				t.Errorf("%v becomes %v", v, dst[i])
-			}
-		}
-	})
-}
-
 func TestSoftmaxMatchesItsDefinition(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		const width, n = 24, 20

@@ -15,8 +15,6 @@ func main() {
 	convolve()
 	widen()
 	narrow()
-	pairwise("subtractAVX2", func(b Op, a VecVirtual) { VSUBPS(b, a, a) })
-	pairwise("multiplyAVX2", func(b Op, a VecVirtual) { VMULPS(b, a, a) })
 	evens()
 	sample()
 	Generate()
@@ -91,17 +89,6 @@ func narrow() {
 		VPACKSSDW(high, v.AsX(), high)
 		VPACKUSWB(high, high, high)
 		VMOVQ(high, emit.At(dst, i, 1))
-	})
-}
-
-func pairwise(name string, combine func(b Op, a VecVirtual)) {
-	emit.Kernel(name, "func(dst, a, b []float32)")
-	dst, a, b := emit.Base("dst"), emit.Base("a"), emit.Base("b")
-	emit.Each(emit.Length("dst"), 8, func(i Register) {
-		v := YMM()
-		VMOVUPS(emit.At(a, i, 4), v)
-		combine(emit.At(b, i, 4), v)
-		VMOVUPS(v, emit.At(dst, i, 4))
 	})
 }
 

@@ -1,4 +1,4 @@
-// Command matrix generates the kernels of matrix.go and matrix_pointwise.go.
+// Command matrix generates the kernels of matrix.go.
 package main
 
 import (
@@ -23,7 +23,6 @@ func main() {
 	total("sumAVX2", "x")
 	axpy()
 	transpose()
-	pointwise()
 	multiplyRows()
 	Generate()
 }

@@ -1,6 +1,6 @@
 // Command residual generates the kernels that apply sparse integer filters and
-// sum up their responses by cell, and the gate of a rectifier. Each works on
-// whole vectors; the callers deal with what is left.
+// sum up their responses by cell. Each works on whole vectors; the
+// callers deal with what is left.
 package main
 
 import (
@@ -18,7 +18,6 @@ func main() {
 	ConstraintExpr("!purego")
 	extend()
 	leastMagnitude()
-	gate()
 	stencil()
 	cellLevels()
 	Generate()
@@ -43,19 +42,6 @@ func leastMagnitude() {
 		VPABSW(emit.At(b, i, 2), v)
 		VPMINSW(u, v, v)
 		VMOVDQU(v, emit.At(dst, i, 2))
-	})
-}
-
-func gate() {
-	emit.Kernel("gateAVX2", "func(dst, by []float32)")
-	dst, by, zero := emit.Base("dst"), emit.Base("by"), YMM()
-	VXORPS(zero, zero, zero)
-	emit.Each(emit.Length("dst"), 8, func(i Register) {
-		const lessThan = 1
-		open := YMM()
-		VCMPPS(Imm(lessThan), emit.At(by, i, 4), zero, open)
-		VANDPS(emit.At(dst, i, 4), open, open)
-		VMOVUPS(open, emit.At(dst, i, 4))
 	})
 }
 

@@ -22,7 +22,6 @@ func main() {
 	softmax()
 	gatherQuads(1)
 	gatherQuads(8)
-	clamp()
 	Generate()
 }
 
@@ -251,17 +250,4 @@ func gatherQuads(count int) {
 		VMOVUPS(sum, dst.Offset(16*i))
 	}
 	RET()
-}
-
-func clamp() {
-	emit.Kernel("clampAVX2", "func(dst, src *float32, vectors int, low, high float32)")
-	dst, src, low, high := pointer("dst"), pointer("src"), emit.Broadcast("low"), emit.Broadcast("high")
-	countDown("vector", emit.Argument("vectors"), func() {
-		v := YMM()
-		VMAXPS(src, low, v)
-		VMINPS(v, high, v)
-		VMOVUPS(v, dst)
-		ADDQ(Imm(32), src.Base)
-		ADDQ(Imm(32), dst.Base)
-	})
 }

@@ -2,7 +2,30 @@ package simd
 
 import "math"
 
-// In these functions the first slice gives the length, and dst may be a source.
+// In these functions the first slice gives the length, and dst may be a source. The
+// assembly takes the whole vectors, and the plain loop what is left.
+
+// Subtract sets dst[i] = a[i] − b[i].
+func Subtract(dst, a, b []float32) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		subtractAVX2(dst, a, b)
+	}
+	for i := wholeVectors(len(dst)); i < len(dst); i++ {
+		dst[i] = a[i] - b[i]
+	}
+}
+
+// Multiply sets dst[i] = a[i]·b[i].
+func Multiply(dst, a, b []float32) {
+	a, b = a[:len(dst)], b[:len(dst)]
+	if useAVX2 {
+		multiplyAVX2(dst, a, b)
+	}
+	for i := wholeVectors(len(dst)); i < len(dst); i++ {
+		dst[i] = a[i] * b[i]
+	}
+}
 
 // AddProducts adds a[i]·b[i] to dst[i].
 func AddProducts(dst, a, b []float32) {
@@ -12,19 +35,6 @@ func AddProducts(dst, a, b []float32) {
 	}
 	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] += a[i] * b[i]
-	}
-}
-
-// MultiplyRows sets entry (i, j) of dst to src[i*dst.Cols+j]·factors[j].
-func MultiplyRows(dst Matrix, src, factors []float32) {
-	src, factors = src[:dst.Rows*dst.Cols], factors[:dst.Cols]
-	if useAVX2 && len(src) > 0 && dst.Cols%8 == 0 {
-		_ = dst.Row(dst.Rows - 1)
-		multiplyRowsAVX2(&dst.Data[0], &src[0], &factors[0], dst.RowStep, dst.Rows, dst.Cols)
-		return
-	}
-	for i := range dst.Rows {
-		Multiply(dst.Row(i), src[i*dst.Cols:], factors)
 	}
 }
 
@@ -69,6 +79,33 @@ func KeepLeast(dst, src []float32) {
 	}
 	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] = min(dst[i], src[i])
+	}
+}
+
+// Clamp sets dst[i] to src[i], kept within [low, high].
+func Clamp(dst, src []float32, low, high float32) {
+	src = src[:len(dst)]
+	if useAVX2 {
+		clampAVX2(dst, src, low, high)
+	}
+	for i := wholeVectors(len(dst)); i < len(dst); i++ {
+		dst[i] = min(max(src[i], low), high)
+	}
+}
+
+// Gate sets dst[i] to 0 where by[i] is not positive.
+func Gate(dst, by []float32) {
+	by = by[:len(dst)]
+	if useAVX2 {
+		gateAVX2(dst, by)
+	}
+	for i := wholeVectors(len(dst)); i < len(dst); i++ {
+		// A mask, since half of a layer's sums are positive and no branch could foresee which.
+		var open uint32
+		if by[i] > 0 {
+			open = math.MaxUint32
+		}
+		dst[i] = math.Float32frombits(math.Float32bits(dst[i]) & open)
 	}
 }
 
