@@ -4,7 +4,6 @@ package detect
 
 import (
 	"context"
-	"sync"
 
 	"github.com/pentimento/pentimento/internal/raster"
 )
@@ -30,16 +29,13 @@ type Detector interface {
 	Detect(ctx context.Context, subject *Subject) (Evidence, error)
 }
 
-// Subject is the image under examination, and what detectors derive from it and share.
+// Subject is the image under examination.
 type Subject struct {
 	Image *raster.Image
 	// Ignore is nonzero where nothing may be reported, or empty.
 	Ignore raster.Bytes
 	// JPEG describes the file's own compression, and is nil for other formats.
 	JPEG *JPEG
-
-	lumaOnce sync.Once
-	luma     raster.Floats
 }
 
 // JPEG describes the last compression of a JPEG file, as the image is displayed.
@@ -50,12 +46,6 @@ type JPEG struct {
 	// GridX and GridY, from 0 to 7, are where a block begins. They are not zero
 	// only where EXIF turns or mirrors the image.
 	GridX, GridY int
-}
-
-// Luma returns the luminance as floats. Callers must not change it.
-func (s *Subject) Luma() raster.Floats {
-	s.lumaOnce.Do(func() { s.luma = raster.ToFloats(s.Image.Y) })
-	return s.luma
 }
 
 // Ignored reports whether the pixel (x, y) is left out.

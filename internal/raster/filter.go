@@ -31,6 +31,25 @@ func Box(radius int) []float32 {
 // Blur returns src smoothed by a Gaussian.
 func Blur(src Floats, sigma float64) Floats { return Filtered(src, Gaussian(sigma)) }
 
+// BlurBytes is Blur for bytes, of which it holds only a few rows as floats at a time.
+func BlurBytes(src Bytes, sigma float64) Floats {
+	const bandRows = 32
+	dst, weights := New[float32](src.W, src.H), Gaussian(sigma)
+	eachStrip(src.W, src.H, func(from, to int) {
+		rows := NewRowFilter(New[float32](src.W, min(bandRows, to-from)+len(weights)), weights, weights)
+		for first := from; first < to; first += bandRows {
+			last := min(first+bandRows, to)
+			top, bottom := max(first-len(weights)/2, 0), min(last+len(weights)/2, src.H)
+			rows.src.Reshape(src.W, bottom-top)
+			simd.Widen(rows.src.Pix, src.Pix[top*src.W:])
+			for y := first; y < last; y++ {
+				rows.Row(dst.Row(y), y-top)
+			}
+		}
+	})
+	return dst
+}
+
 // Filtered returns src filtered with the same weights along both axes.
 func Filtered(src Floats, weights []float32) Floats {
 	dst := New[float32](src.W, src.H)

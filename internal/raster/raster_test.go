@@ -38,6 +38,16 @@ func TestFilterMatchesTheDoubleSum(t *testing.T) {
 	})
 }
 
+func TestBlurBytesIsBlurOfTheFloats(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		src := drawPlane(t, 255)
+		src, sigma := src.Stretched(src.W, 4*src.H-3), rapid.Float64Range(0, 4).Draw(t, "sigma")
+		if got, want := BlurBytes(src, sigma), Blur(ToFloats(src), sigma); !slices.Equal(got.Pix, want.Pix) {
+			t.Fatalf("got %v, want %v", got, want)
+		}
+	})
+}
+
 func TestDilateAndErodeMatchTheWindow(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		mask, radius := drawPlane(t, 9), rapid.IntRange(0, 9).Draw(t, "radius")

@@ -22,6 +22,15 @@ func AppendExtrema(xs []int32, above, row, below []float32, floor float32) []int
 		}
 		x += 8 * n
 	}
+	// The last vector overlaps the one before.
+	if last := len(row) - 9; x > 1 && x+1 < len(row) {
+		var marks [1]uint8
+		extremaAVX2(marks[:], above[last-1:], row[last-1:], below[last-1:], floor)
+		for word := marks[0] >> (x - last); word != 0; word &= word - 1 {
+			xs = append(xs, int32(x+bits.TrailingZeros8(word)))
+		}
+		return xs
+	}
 	for ; x+1 < len(row); x++ {
 		v, a, b := row[x], (*[3]float32)(above[x-1:]), (*[3]float32)(below[x-1:])
 		if v > floor && v > row[x+1] && v > row[x-1] && v > a[1] && v > b[1] && v > a[0] && v > a[2] && v > b[0] && v > b[2] ||
@@ -55,72 +64,3 @@ func Polar(length, turn, xs, ys []float32) {
 
 // octants holds the turn at which each octant starts, and the way it runs.
 var octants = [8][2]float32{{0, 1}, {0.25, -1}, {0.5, -1}, {0.25, 1}, {1, -1}, {0.75, 1}, {0.5, 1}, {0.75, -1}}
-
-// SpreadDirections shares each length between the two nearest of eight
-// directions: dst[8i+k] is the part of length[i] that points k/8 of a turn.
-func SpreadDirections(dst, length, turn []float32) {
-	dst, turn = dst[:8*len(length)], turn[:len(length)]
-	if useAVX2 {
-		spreadAVX2(dst, length, turn)
-		return
-	}
-	clear(dst)
-	for i, l := range length {
-		bins, k := (*[8]float32)(dst[8*i:]), int(8*turn[i])
-		part := l * (8*turn[i] - float32(k))
-		bins[k&7], bins[(k+1)&7] = l-part, part
-	}
-}
-
-// ByteDistances sets dst[i] to the sum of absolute differences between query and
-// the i-th of the rows, which are as long as it is: a positive multiple of 32.
-func ByteDistances(dst []int32, query, rows []uint8) {
-	width, n := len(query), 0
-	rows = rows[:len(dst)*width]
-	if width == 0 || width%32 != 0 {
-		panic("simd: rows of bytes must be a positive multiple of 32 long")
-	}
-	if useAVX2 {
-		n = len(dst) &^ 3
-		byteDistancesAVX2(dst[:n], query, rows)
-		if n > 0 && n < len(dst) {
-			n = len(dst)
-			byteDistancesAVX2(dst[n-4:], query, rows[(n-4)*width:])
-		}
-	}
-	for i := n; i < len(dst); i++ {
-		dst[i] = byteDistance(query, rows[i*width:][:width])
-	}
-}
-
-// byteDistance takes eight bytes at a time, as two words of four 16-bit lanes.
-func byteDistance(a, b []uint8) (sum int32) {
-	const lanes, ones = 0x00ff00ff00ff00ff, 0x0001000100010001
-	difference := func(x, y uint64) uint64 {
-		d := (x | ones<<8) - y
-		negative := ^d >> 8 & ones
-		return (d&lanes ^ negative*0xff) + negative
-	}
-	for ; len(a) >= 32 && len(b) >= 32; a, b = a[32:], b[32:] {
-		var total uint64
-		for i := 0; i < 32; i += 8 {
-			x, y := binary.LittleEndian.Uint64(a[i:i+8]), binary.LittleEndian.Uint64(b[i:i+8])
-			total += difference(x&lanes, y&lanes) + difference(x>>8&lanes, y>>8&lanes)
-		}
-		sum += int32(total * ones >> 48)
-	}
-	return sum
-}
-
-// Below returns a word whose bit i, for i < n, says that values[i] is below bound or bounds[i].
-func Below(values, bounds *[64]int32, n int, bound int32) (marks uint64) {
-	if useAVX2 && n > 0 && n <= 64 {
-		return belowAVX2(values, bounds, (n+7)&^7, bound) & (1<<n - 1)
-	}
-	for i, v := range values[:n] {
-		if v < max(bound, bounds[i]) {
-			marks |= 1 << i
-		}
-	}
-	return marks
-}

@@ -9,12 +9,3 @@ func extremaAVX2(marks []uint8, above []float32, row []float32, below []float32,
 
 //go:noescape
 func polarAVX2(length []float32, turn []float32, xs []float32, ys []float32)
-
-//go:noescape
-func spreadAVX2(dst []float32, length []float32, turn []float32)
-
-//go:noescape
-func byteDistancesAVX2(dst []int32, query []uint8, rows []uint8)
-
-//go:noescape
-func belowAVX2(values *[64]int32, bounds *[64]int32, n int, bound int32) uint64

@@ -36,55 +36,39 @@ DATA keypointConstants<>+112(SB)/4, $0x3f800000
 DATA keypointConstants<>+116(SB)/4, $0x3f800000
 DATA keypointConstants<>+120(SB)/4, $0x3f800000
 DATA keypointConstants<>+124(SB)/4, $0x3f800000
-DATA keypointConstants<>+128(SB)/4, $0x41000000
-DATA keypointConstants<>+132(SB)/4, $0x41000000
-DATA keypointConstants<>+136(SB)/4, $0x41000000
-DATA keypointConstants<>+140(SB)/4, $0x41000000
-DATA keypointConstants<>+144(SB)/4, $0x41000000
-DATA keypointConstants<>+148(SB)/4, $0x41000000
-DATA keypointConstants<>+152(SB)/4, $0x41000000
-DATA keypointConstants<>+156(SB)/4, $0x41000000
-DATA keypointConstants<>+160(SB)/4, $0x3e2237b5
-DATA keypointConstants<>+164(SB)/4, $0x3e2237b5
-DATA keypointConstants<>+168(SB)/4, $0x3e2237b5
-DATA keypointConstants<>+172(SB)/4, $0x3e2237b5
-DATA keypointConstants<>+176(SB)/4, $0x3e2237b5
-DATA keypointConstants<>+180(SB)/4, $0x3e2237b5
-DATA keypointConstants<>+184(SB)/4, $0x3e2237b5
-DATA keypointConstants<>+188(SB)/4, $0x3e2237b5
-DATA keypointConstants<>+192(SB)/4, $0xbd3c325e
-DATA keypointConstants<>+196(SB)/4, $0xbd3c325e
-DATA keypointConstants<>+200(SB)/4, $0xbd3c325e
-DATA keypointConstants<>+204(SB)/4, $0xbd3c325e
-DATA keypointConstants<>+208(SB)/4, $0xbd3c325e
-DATA keypointConstants<>+212(SB)/4, $0xbd3c325e
-DATA keypointConstants<>+216(SB)/4, $0xbd3c325e
-DATA keypointConstants<>+220(SB)/4, $0xbd3c325e
-DATA keypointConstants<>+224(SB)/4, $0x3c4ede5a
-DATA keypointConstants<>+228(SB)/4, $0x3c4ede5a
-DATA keypointConstants<>+232(SB)/4, $0x3c4ede5a
-DATA keypointConstants<>+236(SB)/4, $0x3c4ede5a
-DATA keypointConstants<>+240(SB)/4, $0x3c4ede5a
-DATA keypointConstants<>+244(SB)/4, $0x3c4ede5a
-DATA keypointConstants<>+248(SB)/4, $0x3c4ede5a
-DATA keypointConstants<>+252(SB)/4, $0x3c4ede5a
-DATA keypointConstants<>+256(SB)/4, $0x00000000
-DATA keypointConstants<>+260(SB)/4, $0x3f800000
-DATA keypointConstants<>+264(SB)/4, $0x40000000
-DATA keypointConstants<>+268(SB)/4, $0x40400000
-DATA keypointConstants<>+272(SB)/4, $0x40800000
-DATA keypointConstants<>+276(SB)/4, $0x40a00000
-DATA keypointConstants<>+280(SB)/4, $0x40c00000
-DATA keypointConstants<>+284(SB)/4, $0x40e00000
-DATA keypointConstants<>+288(SB)/4, $0x80000000
-DATA keypointConstants<>+292(SB)/4, $0x80000000
-DATA keypointConstants<>+296(SB)/4, $0x80000000
-DATA keypointConstants<>+300(SB)/4, $0x80000000
-DATA keypointConstants<>+304(SB)/4, $0x80000000
-DATA keypointConstants<>+308(SB)/4, $0x80000000
-DATA keypointConstants<>+312(SB)/4, $0x80000000
-DATA keypointConstants<>+316(SB)/4, $0x80000000
-GLOBL keypointConstants<>(SB), RODATA|NOPTR, $320
+DATA keypointConstants<>+128(SB)/4, $0x3e2237b5
+DATA keypointConstants<>+132(SB)/4, $0x3e2237b5
+DATA keypointConstants<>+136(SB)/4, $0x3e2237b5
+DATA keypointConstants<>+140(SB)/4, $0x3e2237b5
+DATA keypointConstants<>+144(SB)/4, $0x3e2237b5
+DATA keypointConstants<>+148(SB)/4, $0x3e2237b5
+DATA keypointConstants<>+152(SB)/4, $0x3e2237b5
+DATA keypointConstants<>+156(SB)/4, $0x3e2237b5
+DATA keypointConstants<>+160(SB)/4, $0xbd3c325e
+DATA keypointConstants<>+164(SB)/4, $0xbd3c325e
+DATA keypointConstants<>+168(SB)/4, $0xbd3c325e
+DATA keypointConstants<>+172(SB)/4, $0xbd3c325e
+DATA keypointConstants<>+176(SB)/4, $0xbd3c325e
+DATA keypointConstants<>+180(SB)/4, $0xbd3c325e
+DATA keypointConstants<>+184(SB)/4, $0xbd3c325e
+DATA keypointConstants<>+188(SB)/4, $0xbd3c325e
+DATA keypointConstants<>+192(SB)/4, $0x3c4ede5a
+DATA keypointConstants<>+196(SB)/4, $0x3c4ede5a
+DATA keypointConstants<>+200(SB)/4, $0x3c4ede5a
+DATA keypointConstants<>+204(SB)/4, $0x3c4ede5a
+DATA keypointConstants<>+208(SB)/4, $0x3c4ede5a
+DATA keypointConstants<>+212(SB)/4, $0x3c4ede5a
+DATA keypointConstants<>+216(SB)/4, $0x3c4ede5a
+DATA keypointConstants<>+220(SB)/4, $0x3c4ede5a
+DATA keypointConstants<>+224(SB)/4, $0x80000000
+DATA keypointConstants<>+228(SB)/4, $0x80000000
+DATA keypointConstants<>+232(SB)/4, $0x80000000
+DATA keypointConstants<>+236(SB)/4, $0x80000000
+DATA keypointConstants<>+240(SB)/4, $0x80000000
+DATA keypointConstants<>+244(SB)/4, $0x80000000
+DATA keypointConstants<>+248(SB)/4, $0x80000000
+DATA keypointConstants<>+252(SB)/4, $0x80000000
+GLOBL keypointConstants<>(SB), RODATA|NOPTR, $256
 
 // func extremaAVX2(marks []uint8, above []float32, row []float32, below []float32, floor float32)
 // Requires: AVX, AVX2, SSE
@@ -95,7 +79,7 @@ TEXT ·extremaAVX2(SB), NOSPLIT, $0-100
 	MOVQ         below_base+72(FP), BX
 	MOVSS        floor+96(FP), X0
 	VBROADCASTSS X0, Y0
-	VXORPS       keypointConstants<>+288(SB), Y0, Y1
+	VXORPS       keypointConstants<>+224(SB), Y0, Y1
 	MOVQ         marks_len+8(FP), SI
 	XORQ         DI, DI
 
@@ -151,7 +135,7 @@ TEXT ·polarAVX2(SB), NOSPLIT, $0-96
 	MOVQ    turn_base+24(FP), CX
 	MOVQ    xs_base+48(FP), DX
 	MOVQ    ys_base+72(FP), BX
-	VMOVUPS keypointConstants<>+288(SB), Y0
+	VMOVUPS keypointConstants<>+224(SB), Y0
 	MOVQ    length_len+8(FP), SI
 	XORQ    DI, DI
 
@@ -171,9 +155,9 @@ next:
 	VADDPS      keypointConstants<>+0(SB), Y6, Y6
 	VDIVPS      Y6, Y5, Y5
 	VMULPS      Y5, Y5, Y6
-	VMOVUPS     keypointConstants<>+224(SB), Y7
-	VFMADD213PS keypointConstants<>+192(SB), Y6, Y7
+	VMOVUPS     keypointConstants<>+192(SB), Y7
 	VFMADD213PS keypointConstants<>+160(SB), Y6, Y7
+	VFMADD213PS keypointConstants<>+128(SB), Y6, Y7
 	VMULPS      Y5, Y7, Y7
 	VCMPPS      $0x01, Y4, Y3, Y5
 	VMOVUPS     keypointConstants<>+32(SB), Y3
@@ -190,111 +174,5 @@ next:
 	JMP         next
 
 done:
-	VZEROUPPER
-	RET
-
-// func spreadAVX2(dst []float32, length []float32, turn []float32)
-// Requires: AVX, FMA3
-TEXT ·spreadAVX2(SB), NOSPLIT, $0-72
-	MOVQ    dst_base+0(FP), AX
-	MOVQ    length_base+24(FP), CX
-	MOVQ    turn_base+48(FP), DX
-	VMOVUPS keypointConstants<>+256(SB), Y0
-	VMOVUPS keypointConstants<>+288(SB), Y1
-	VMOVUPS keypointConstants<>+96(SB), Y2
-	VMOVUPS keypointConstants<>+128(SB), Y3
-	VXORPS  Y4, Y4, Y4
-	MOVQ    length_len+32(FP), BX
-	XORQ    SI, SI
-
-next:
-	CMPQ         SI, BX
-	JGE          done
-	VBROADCASTSS (DX)(SI*4), Y5
-	VBROADCASTSS (CX)(SI*4), Y7
-	VFMSUB213PS  Y0, Y3, Y5
-	VANDNPS      Y5, Y1, Y5
-	VSUBPS       Y5, Y3, Y6
-	VMINPS       Y6, Y5, Y5
-	VSUBPS       Y5, Y2, Y5
-	VMAXPS       Y4, Y5, Y5
-	VMULPS       Y7, Y5, Y5
-	VMOVUPS      Y5, (AX)
-	ADDQ         $0x20, AX
-	ADDQ         $0x01, SI
-	JMP          next
-
-done:
-	VZEROUPPER
-	RET
-
-// func byteDistancesAVX2(dst []int32, query []uint8, rows []uint8)
-// Requires: AVX, AVX2
-TEXT ·byteDistancesAVX2(SB), NOSPLIT, $0-72
-	MOVQ dst_base+0(FP), AX
-	MOVQ query_base+24(FP), CX
-	MOVQ rows_base+48(FP), DX
-	MOVQ query_len+32(FP), BX
-	LEAQ (BX)(BX*2), SI
-	MOVQ dst_len+8(FP), DI
-	XORQ R8, R8
-
-next:
-	CMPQ  R8, DI
-	JGE   done
-	VPXOR Y0, Y0, Y0
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	XORQ  R9, R9
-
-column:
-	VMOVUPS      (CX)(R9*1), Y4
-	VPSADBW      (DX), Y4, Y5
-	VPADDD       Y5, Y0, Y0
-	VPSADBW      (DX)(BX*1), Y4, Y5
-	VPADDD       Y5, Y1, Y1
-	VPSADBW      (DX)(BX*2), Y4, Y5
-	VPADDD       Y5, Y2, Y2
-	VPSADBW      (DX)(SI*1), Y4, Y4
-	VPADDD       Y4, Y3, Y3
-	ADDQ         $0x20, DX
-	ADDQ         $0x20, R9
-	CMPQ         R9, BX
-	JL           column
-	ADDQ         SI, DX
-	VSHUFPS      $0x88, Y1, Y0, Y0
-	VSHUFPS      $0x88, Y3, Y2, Y2
-	VPHADDD      Y2, Y0, Y0
-	VEXTRACTI128 $0x01, Y0, X1
-	VPADDD       X0, X1, X1
-	VMOVDQU      X1, (AX)(R8*4)
-	ADDQ         $0x04, R8
-	JMP          next
-
-done:
-	VZEROUPPER
-	RET
-
-// func belowAVX2(values *[64]int32, bounds *[64]int32, n int, bound int32) uint64
-// Requires: AVX, AVX2
-TEXT ·belowAVX2(SB), NOSPLIT, $0-40
-	MOVQ         values+0(FP), AX
-	MOVQ         bounds+8(FP), CX
-	MOVQ         n+16(FP), DX
-	MOVL         bound+24(FP), BX
-	VMOVD        BX, X0
-	VPBROADCASTD X0, Y0
-	XORQ         BX, BX
-
-next:
-	VPMAXSD   -32(CX)(DX*4), Y0, Y1
-	VPCMPGTD  -32(AX)(DX*4), Y1, Y1
-	VMOVMSKPS Y1, SI
-	SHLQ      $0x08, BX
-	ORQ       SI, BX
-	SUBQ      $0x08, DX
-	JG        next
-	MOVQ      BX, ret+32(FP)
 	VZEROUPPER
 	RET

@@ -34,7 +34,7 @@ func TestAppendExtremaFindsExactlyTheStrictExtrema(t *testing.T) {
 	})
 }
 
-func TestGradientKernelsFollowTheirFormulas(t *testing.T) {
+func TestPolarFollowsItsFormula(t *testing.T) {
 	onEachPath(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(4, 4))
 		for n := range 70 {
@@ -45,49 +45,6 @@ func TestGradientKernelsFollowTheirFormulas(t *testing.T) {
 			wantEach(t, "Polar's turn", turn, 2e-4, func(i int) float64 {
 				return math.Mod(math.Atan2(float64(ys[i]), float64(xs[i]))/(2*math.Pi)+1, 1)
 			})
-			bins := make([]float32, 8*n)
-			SpreadDirections(bins, length, turn)
-			wantEach(t, "SpreadDirections", bins, 1e-4, func(i int) float64 {
-				return hypot(i/8) * max(1-math.Abs(math.Remainder(8*float64(turn[i/8])-float64(i%8), 8)), 0)
-			})
-		}
-	})
-}
-
-func TestByteDistancesSumAbsoluteDifferences(t *testing.T) {
-	onEachPath(t, func(t *testing.T) {
-		rng := rand.NewChaCha8([32]byte{5})
-		for n := range 24 {
-			width := 32 * (1 + n%5)
-			query, rows, dst := make([]uint8, width), make([]uint8, n*width), make([]int32, n)
-			_, _ = rng.Read(query)
-			_, _ = rng.Read(rows)
-			ByteDistances(dst, query, rows)
-			wantEach(t, "ByteDistances", dst, 0, func(i int) (sum float64) {
-				for k, q := range query {
-					sum += math.Abs(float64(q) - float64(rows[i*width+k]))
-				}
-				return sum
-			})
-		}
-	})
-}
-
-func TestBelowMarksWhatIsUnderEitherBound(t *testing.T) {
-	onEachPath(t, func(t *testing.T) {
-		rng := rand.New(rand.NewPCG(6, 6))
-		for n := range 65 {
-			var values, bounds [64]int32
-			var want uint64
-			for i := range values {
-				values[i], bounds[i] = rng.Int32N(9), rng.Int32N(9)
-				if i < n && (values[i] < 3 || values[i] < bounds[i]) {
-					want |= 1 << i
-				}
-			}
-			if got := Below(&values, &bounds, n, 3); got != want {
-				t.Fatalf("%d values: got %b, want %b", n, got, want)
-			}
 		}
 	})
 }

@@ -35,8 +35,11 @@ const (
 	patchSide, patchUsed = cellSide + 2, (cellSide + 2) * cellSide
 	// mostPatches bounds the cost of aligning a large area.
 	mostPatches = 24
+	mostSamples = mostPatches * patchUsed
 	// The unknowns are six for the transform, then gain and offset.
 	unknowns = 8
+	// The slopes in x, y, gain and offset are these rows of the terms.
+	acrossRow, downRow, gainRow, offsetRow = 2, 5, 6, 7
 )
 
 var patchGrid = raster.Grid(patchSide, patchSide).Padded()
@@ -54,56 +57,55 @@ var patchInside = func() (inside [patchUsed]float32) {
 // aligner refines a fit to a fraction of a pixel by Gauss-Newton steps on patches of A
 // (Lucas and Kanade, 1981), with Cauchy weights so that pixels outside the copy do not pull.
 type aligner struct {
-	slopes                                     [unknowns][mostPatches * patchUsed]float32
-	x, y, a, inside, residual, weight, scratch [mostPatches * patchUsed]float32
-	n                                          int
-	centre                                     point
-	mean                                       float32
+	// terms holds a row of slopes for each unknown, and then the residual.
+	terms                 [(unknowns + 1) * mostSamples]float32
+	x, y, weight, squares [mostSamples]float32
+	n                     int
+	centre                point
+	mean                  float32
 }
+
+func (al *aligner) row(i int) []float32 { return al.terms[i*mostSamples:][:al.n] }
 
 // prepare samples A around the centres, spread evenly over them if they are many.
 func (al *aligner) prepare(s *scene, level int, centres []point) {
 	count, step := min(len(centres), mostPatches), float32(int(1)<<level)
 	al.n, al.centre = count*patchUsed, centres[len(centres)/2]
+	a, inside := al.row(gainRow), al.row(offsetRow)
 	var patch [patchSide*patchSide + 4]float32
-	for c := range count {
-		p, from, to := centres[c*len(centres)/count], c*patchUsed, (c+1)*patchUsed
+	for c, p := range spread(centres, count) {
+		from, to := c*patchUsed, (c+1)*patchUsed
 		s.sample(patch[:], level, patchGrid, around(p, level))
-		copy(al.a[from:to], patch[patchSide:])
-		copy(al.inside[from:to], patchInside[:])
-		simd.Subtract(al.slopes[2][from:to], patch[patchSide+1:], patch[patchSide-1:])
-		simd.Subtract(al.slopes[5][from:to], patch[2*patchSide:], patch[:])
-		copy(al.x[from:to], patchGrid.X[patchSide:])
-		copy(al.y[from:to], patchGrid.Y[patchSide:])
-		simd.Axpy(al.x[from:to], float32(p.x-al.centre.x)/step, ones[:patchUsed])
-		simd.Axpy(al.y[from:to], float32(p.y-al.centre.y)/step, ones[:patchUsed])
+		copy(a[from:to], patch[patchSide:])
+		copy(inside[from:to], patchInside[:])
+		simd.Subtract(al.row(acrossRow)[from:to], patch[patchSide+1:], patch[patchSide-1:])
+		simd.Subtract(al.row(downRow)[from:to], patch[2*patchSide:], patch[:])
+		simd.Affine(al.x[from:to], patchGrid.X[patchSide:], 1, float32(p.x-al.centre.x)/step)
+		simd.Affine(al.y[from:to], patchGrid.Y[patchSide:], 1, float32(p.y-al.centre.y)/step)
 	}
-	n := al.n
-	al.mean = simd.Dot(al.a[:n], al.inside[:n]) / float32(count*cellSide*cellSide)
-	simd.Axpy(al.a[:n], -al.mean, al.inside[:n])
-	for axis := 0; axis < 6; axis += 3 {
-		simd.Multiply(al.slopes[axis][:n], al.slopes[axis+2][:], al.x[:])
-		simd.Multiply(al.slopes[axis+1][:n], al.slopes[axis+2][:], al.y[:])
+	al.mean = simd.Dot(a, inside) / float32(count*cellSide*cellSide)
+	simd.Affine(a, a, 1, -al.mean)
+	for _, axis := range []int{acrossRow, downRow} {
+		simd.Multiply(al.row(axis-2), al.row(axis), al.x[:])
+		simd.Multiply(al.row(axis-1), al.row(axis), al.y[:])
 	}
-	copy(al.slopes[6][:n], al.a[:])
-	copy(al.slopes[7][:n], al.inside[:])
 }
 
-// measure fills residual with B less its prediction from A, and returns the mean square
-// of it under the current weights.
+// measure sets the residual to B less its prediction from A, and returns the mean of
+// its squares under the current weights.
 func (al *aligner) measure(s *scene, level int, f fit) float64 {
-	n := al.n
-	s.sample(al.residual[:n], f.levelAtB(level), raster.Points{X: al.x[:n], Y: al.y[:n]}, around(al.centre, level).Then(f.transform))
-	simd.Axpy(al.residual[:n], -float32(f.gain), al.a[:n])
-	simd.Axpy(al.residual[:n], -float32(f.offset+f.gain*float64(al.mean)), al.inside[:n])
-	simd.Multiply(al.scratch[:n], al.residual[:], al.weight[:])
-	return float64(simd.Dot(al.scratch[:n], al.residual[:n]) / simd.Dot(al.weight[:n], al.inside[:n]))
+	residual := al.row(unknowns)
+	s.sample(residual, f.levelAtB(level), raster.Points{X: al.x[:], Y: al.y[:]}, around(al.centre, level).Then(f.transform))
+	simd.Axpy(residual, -float32(f.gain), al.row(gainRow))
+	simd.Affine(residual, residual, 1, -float32(f.offset+f.gain*float64(al.mean)))
+	simd.Multiply(al.squares[:al.n], residual, residual)
+	return float64(simd.Dot(al.squares[:al.n], al.weight[:al.n]) / simd.Sum(al.weight[:al.n]))
 }
 
 // align returns the refined fit, and false if it has left what is plausible.
 func (al *aligner) align(s *scene, level int, centres []point, f fit, steps int) (fit, bool) {
 	al.prepare(s, level, centres)
-	copy(al.weight[:al.n], al.inside[:])
+	copy(al.weight[:], al.row(offsetRow))
 	for range steps {
 		variance := al.measure(s, level, f)
 		al.reweigh(variance)
@@ -125,37 +127,29 @@ func (al *aligner) align(s *scene, level int, centres []point, f fit, steps int)
 
 func (al *aligner) reweigh(variance float64) {
 	w, width := al.weight[:al.n], float32(3*variance+0.02)
-	simd.Multiply(w, al.residual[:], al.residual[:])
-	simd.Axpy(w, width, al.inside[:al.n])
-	simd.Axpy(w, 1e-6, allOnes[:al.n])
+	simd.Affine(w, al.squares[:], 1, width)
 	simd.InverseRoots(w, w)
 	simd.Multiply(w, w, w)
-	simd.Multiply(w, w, al.inside[:])
+	simd.Multiply(w, w, al.row(offsetRow))
 }
-
-var allOnes = func() (all [mostPatches * patchUsed]float32) {
-	for i := range all {
-		all[i] = 1
-	}
-	return all
-}()
 
 // stiffness is the inverse variance of a step in each unknown. It holds still what the
 // patches cannot show, such as a slide along an edge.
 var stiffness = [unknowns]float64{3000, 3000, 8, 3000, 3000, 8, 400, 0.01}
 
 func (al *aligner) solve(f fit) [unknowns]float64 {
-	var system [unknowns][unknowns + 1]float64
-	n := al.n
-	for i := range unknowns {
-		simd.Multiply(al.scratch[:n], al.slopes[i][:], al.weight[:])
-		for j := i; j < unknowns; j++ {
-			system[i][j] = float64(simd.Dot(al.scratch[:n], al.slopes[j][:n]))
+	var system [unknowns + 1][unknowns + 1]float64
+	for i := 0; i < unknowns; i += 3 {
+		for j := i; j < unknowns; j += 3 {
+			for k, sum := range simd.WeightedProducts(al.terms[i*mostSamples:], al.terms[j*mostSamples:], al.weight[:al.n], mostSamples) {
+				system[i+k/3][j+k%3] = float64(sum)
+			}
 		}
-		system[i][i] += stiffness[i]
-		system[i][unknowns] = float64(simd.Dot(al.scratch[:n], al.residual[:n]))
 	}
-	system[6][unknowns] += stiffness[6] * (1 - f.gain)
+	for i, stiff := range stiffness {
+		system[i][i] += stiff
+	}
+	system[gainRow][unknowns] += stiffness[gainRow] * (1 - f.gain)
 	// The matrix is symmetric and positive definite, so its upper half is eliminated without pivoting.
 	for i := range unknowns {
 		for j := i + 1; j < unknowns; j++ {

@@ -23,56 +23,39 @@ const (
 	// faintContrast, in grey levels, keeps a pattern of noise from being amplified without end.
 	faintContrast = 1
 	// In a plane of more than manyPixels the peaks alone are enough, without the pits.
-	manyPixels  = 50_000
-	anchorStrip = 64
+	manyPixels               = 50_000
+	anchorStrip, anchorBatch = 64, 128
+	anchorTrees              = 2
 )
 
-// anchorGrid is a disc of samples, 1.6 px apart.
-var anchorGrid = func() (grid raster.Points) {
+// anchorOffsets are a disc of samples, 1.6 px apart.
+var anchorOffsets = func() (offsets []point) {
 	square := raster.Grid(6, 6)
 	for i, x := range square.X {
 		if y := square.Y[i]; x*x+y*y < 7 || x*x+y*y < 9 && (x*y > 0) == (x*x > y*y) {
-			grid.X, grid.Y = append(grid.X, 1.6*x), append(grid.Y, 1.6*y)
+			offsets = append(offsets, point{1.6 * float64(x), 1.6 * float64(y)})
 		}
 	}
-	return grid.Padded()
+	return offsets
 }()
-
-var ones = slices.Repeat([]float32{1}, 256)
-
-type anchors struct {
-	sites       []site
-	descriptors []uint8
-}
 
 // anchorMatches pairs the anchors of one level of the pyramid.
 func (s *scene) anchorMatches(ctx context.Context, level int) []match {
 	plane := s.pyramid[level]
-	strips := make([]anchors, (plane.H+anchorStrip-1)/anchorStrip)
+	strips := make([][]site, (plane.H+anchorStrip-1)/anchorStrip)
 	parallel.Ranges(plane.H, anchorStrip, func(from, to int) {
 		if ctx.Err() == nil {
 			strips[from/anchorStrip] = s.findAnchors(level, from, to)
 		}
 	})
-	count := 0
-	for _, strip := range strips {
-		count += len(strip.sites)
-	}
-	all := anchors{make([]site, 0, count), make([]uint8, 0, count*anchorSize)}
-	for i, strip := range strips {
-		all.sites, all.descriptors = append(all.sites, strip.sites...), append(all.descriptors, strip.descriptors...)
-		strips[i] = anchors{}
-	}
-	// Where anchors are dense, a copy has so many that one tree finds enough. Deep trees miss more.
-	trees := 2
-	if level == 0 && s.megapixels() > 0.4 && s.megapixels() < 1.5 {
-		trees = 1
-	}
+	sites := slices.Concat(strips...)
+	descriptors := make([]uint8, len(sites)*anchorSize)
+	parallel.Ranges(len(sites), anchorBatch, func(from, to int) { s.describeAnchors(descriptors[from*anchorSize:], level, sites[from:to]) })
 	var matches []match
-	for pair := range distinctPairs(findNearest(ctx, all.descriptors, all.sites, trees), anchorNoise) {
-		a, b := all.sites[pair.a], all.sites[pair.b]
+	for pair := range distinctPairs(findNearest(ctx, descriptors, sites, anchorTrees), anchorNoise) {
+		a, b := sites[pair.a], sites[pair.b]
 		// A JPEG gives flat blocks the same few patterns, which match on its grid.
-		if faint := all.descriptors[int(pair.a)*anchorSize+anchorSamples+1] < gridContrast; faint && onJPEGGrid(float64(b.x-a.x), float64(b.y-a.y)) {
+		if faint := descriptors[int(pair.a)*anchorSize+anchorSamples+1] < gridContrast; faint && onJPEGGrid(float64(b.x-a.x), float64(b.y-a.y)) {
 			continue
 		}
 		m := match{x: a.x, y: a.y, u: b.x, v: b.y, linear: [4]float32{1, 0, 0, 1}, weight: pair.weight, level: int8(level)}
@@ -116,7 +99,7 @@ const anchorNoise = 12
 var anchorFine, anchorCoarse = raster.Gaussian(0.9), raster.Gaussian(1.8)
 
 // findAnchors returns the anchors in the rows from to to of a level.
-func (s *scene) findAnchors(level, from, to int) (found anchors) {
+func (s *scene) findAnchors(level, from, to int) (found []site) {
 	plane := s.pyramid[level]
 	from, to = max(from, 2), min(to, plane.H-2)
 	if from >= to {
@@ -133,7 +116,7 @@ func (s *scene) findAnchors(level, from, to int) (found anchors) {
 	if peaksOnly {
 		expected /= 2
 	}
-	found = anchors{make([]site, 0, expected), make([]uint8, 0, expected*anchorSize)}
+	found = make([]site, 0, expected)
 	for y := from - 1; y <= to; y++ {
 		fine.Row(band.Row(y%3), y)
 		coarse.Row(band.Row(3), y)
@@ -149,8 +132,7 @@ func (s *scene) findAnchors(level, from, to int) (found anchors) {
 			}
 			at := point{step * (float64(x) + vertex(row[x-1], row[x], row[x+1])), step * (float64(y-1) + vertex(above[x], row[x], below[x]))}
 			if s.usable(at) {
-				found.sites = append(found.sites, site{float32(at.x), float32(at.y), float32(max(minShift/2, 3*step))})
-				found.descriptors = s.appendAnchor(found.descriptors, level, at)
+				found = append(found, site{float32(at.x), float32(at.y), float32(max(minShift/2, 3*step))})
 			}
 		}
 	}
@@ -162,25 +144,45 @@ func vertex(before, here, after float32) float64 {
 	return float64((before - after) / (2 * ((before - here) + (after - here))))
 }
 
-func (s *scene) appendAnchor(dst []uint8, level int, at point) []uint8 {
-	var levels [anchorSize]float32
-	s.sample(levels[:], level, anchorGrid, around(at, level))
-	mean := simd.Dot(levels[:], anchorMean[:])
-	simd.Axpy(levels[:], -mean, ones[:anchorSize])
-	clear(levels[anchorSamples:])
-	// Faint patterns are amplified, though not so far that they count as much as strong ones.
-	contrast := float32(math.Sqrt(float64(simd.Dot(levels[:], levels[:])/anchorSamples))) + faintContrast
-	dst = slices.Grow(dst, anchorSize)[:len(dst)+anchorSize]
-	descriptor := dst[len(dst)-anchorSize:]
-	simd.Narrow(descriptor, levels[:], 40/contrast, 128)
-	pixel := int(at.y+0.5)*s.Image.Y.W + int(at.x+0.5)
-	colour := func(plane raster.Bytes) uint8 { return uint8(min(max(128+3*(int(plane.Pix[pixel])-128), 0), 255)) }
-	descriptor[anchorSamples], descriptor[anchorSamples+1] = uint8(mean), uint8(min(30*math.Sqrt(float64(contrast)), 255))
-	descriptor[anchorSamples+2], descriptor[anchorSamples+3] = colour(s.Image.Cb), colour(s.Image.Cr)
-	return dst
-}
+var anchorMean = slices.Repeat([]float32{1. / anchorSamples}, anchorSamples)
 
-var anchorMean = func() (weights [anchorSize]float32) {
-	simd.Axpy(weights[:anchorSamples], 1./anchorSamples, ones[:anchorSamples])
-	return weights
-}()
+// describeAnchors fills dst with the descriptors of a batch. It takes one sample of all anchors at a time.
+func (s *scene) describeAnchors(dst []uint8, level int, sites []site) {
+	var (
+		xs, ys, mean, gain [anchorBatch]float32
+		levels             [anchorSamples * anchorBatch]float32
+		bytes              [anchorSamples * anchorBatch]uint8
+		n, step            = (len(sites) + 7) &^ 7, float64(int(1) << level)
+	)
+	for i, at := range sites {
+		xs[i], ys[i] = at.x, at.y
+	}
+	row := func(k int) []float32 { return levels[k*anchorBatch:][:n] }
+	for k, offset := range anchorOffsets {
+		s.sample(row(k), level, raster.Points{X: xs[:], Y: ys[:]}, raster.Shift(step*offset.x, step*offset.y))
+	}
+	simd.Convolve(mean[:n], levels[:], anchorBatch, anchorMean)
+	for k := range anchorSamples {
+		simd.Subtract(row(k), row(k), mean[:])
+		simd.AddProducts(gain[:n], row(k), row(k))
+	}
+	colour := func(v uint8) uint8 { return uint8(min(max(128+3*(int(v)-128), 0), 255)) }
+	for i, at := range sites {
+		// Faint patterns are amplified, though not so far that they count as much as strong ones.
+		contrast, pixel := math.Sqrt(float64(gain[i]/anchorSamples))+faintContrast, int(at.y+0.5)*s.Image.Y.W+int(at.x+0.5)
+		gain[i] = 40 / float32(contrast)
+		*(*[4]uint8)(dst[i*anchorSize+anchorSamples:]) = [4]uint8{
+			uint8(mean[i]), uint8(min(int(30*math.Sqrt(contrast)), 255)), colour(s.Image.Cb.Pix[pixel]), colour(s.Image.Cr.Pix[pixel]),
+		}
+	}
+	for k := range anchorSamples {
+		simd.Multiply(row(k), row(k), gain[:])
+		simd.Narrow(bytes[k*anchorBatch:][:n], row(k), 1, 128)
+	}
+	for k := 0; k < anchorSamples; k += 4 {
+		four := (*[4 * anchorBatch]uint8)(bytes[k*anchorBatch:])
+		for i := range min(len(sites), anchorBatch) {
+			*(*[4]uint8)(dst[i*anchorSize+k:]) = [4]uint8{four[i], four[anchorBatch+i], four[2*anchorBatch+i], four[3*anchorBatch+i]}
+		}
+	}
+}

@@ -19,23 +19,24 @@ type Candidate struct {
 
 	scene  *scene
 	pair   *pair
-	search *search
+	others []*pair
 	noise  noise
 }
 
 // Candidates returns the pairs of like areas in the subject, roughly the most promising first.
 func Candidates(ctx context.Context, subject *detect.Subject) []*Candidate {
-	s := newScene(subject)
-	found := s.follow(ctx, s.propose(ctx))
-	return s.candidates(&found)
+	all, _ := newScene(subject).candidates(ctx)
+	return all
 }
 
-func (s *scene) candidates(found *search) []*Candidate {
+// candidates also returns the proposals that there was no time for.
+func (s *scene) candidates(ctx context.Context) ([]*Candidate, []proposal) {
+	found := s.follow(ctx, s.propose(ctx))
 	all := make([]*Candidate, len(found.pairs))
 	for i, p := range found.pairs {
-		all[i] = &Candidate{Transform: p.transform, Glance: s.glance(p), scene: s, pair: p, search: found}
+		all[i] = &Candidate{Transform: p.transform, Glance: s.glance(p), scene: s, pair: p, others: found.pairs}
 	}
-	return all
+	return all, found.unfollowed
 }
 
 // Hopeful reports whether the built-in model would measure the candidate. Training must
@@ -49,7 +50,7 @@ func (c *Candidate) Hopeful() bool {
 // pixels match to say anything. It must be called before Outline.
 func (c *Candidate) Measure() (Cues, bool) {
 	cues, ok := Cues{slices.Clone(c.Glance.Names), slices.Clone(c.Glance.Values)}, false
-	c.noise, ok = c.scene.measure(&cues, c.pair, c.search.pairs)
+	c.noise, ok = c.scene.measure(&cues, c.pair, c.others)
 	return cues, ok
 }
 

@@ -38,9 +38,9 @@ func (d Detector) Detect(ctx context.Context, subject *detect.Subject) (detect.E
 		model = builtIn()
 	}
 	s := newScene(subject)
-	found := s.follow(ctx, s.propose(ctx))
-	links := s.decide(ctx, model, s.candidates(&found))
-	return detect.Evidence{Findings: findings(links), Gaps: s.gaps(&found)}, ctx.Err()
+	candidates, unfollowed := s.candidates(ctx)
+	links := s.decide(ctx, model, candidates)
+	return detect.Evidence{Findings: findings(links), Gaps: s.gaps(unfollowed)}, ctx.Err()
 }
 
 const (
@@ -93,12 +93,12 @@ func surestFirst(a, b link) int { return cmp.Compare(b.odds, a.odds) }
 // mentioned is the least share of the image for which a gap is worth a sentence.
 const mentioned = 0.1
 
-func (s *scene) gaps(found *search) (gaps []detect.Gap) {
+func (s *scene) gaps(unfollowed []proposal) (gaps []detect.Gap) {
 	if s.plainShare >= mentioned {
 		gaps = append(gaps, detect.Gap{Reason: detect.TooFlat, Share: s.plainShare, Summary: fmt.Sprintf(
 			"About %.0f %% of the image is blank or drawn rather than photographed; a copy there cannot be told from a repeat.", 100*s.plainShare)})
 	}
-	if share := s.shareOf(found.unfollowed); share >= mentioned {
+	if share := s.shareOf(unfollowed); share >= mentioned {
 		gaps = append(gaps, detect.Gap{Reason: detect.TooRepetitive, Share: share, Summary: fmt.Sprintf(
 			"About %.0f %% of the image repeats itself so often that a copy there may have been missed.", 100*share)})
 	}

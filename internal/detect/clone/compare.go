@@ -102,14 +102,7 @@ func (c comparison) meanOf(a, b, weights raster.Floats) float64 {
 	used := c.used
 	sum := simd.Dot(c.times(a, weights).Pix, b.Pix)
 	c.used = min(used, c.used)
-	return float64(sum) / (float64(total(weights.Pix)) + 1e-9)
-}
-
-func total(values []float32) (sum float32) {
-	for chunk := range slices.Chunk(values, len(allOnes)) {
-		sum += simd.Dot(chunk, allOnes[:len(chunk)])
-	}
-	return sum
+	return float64(sum) / (float64(simd.Sum(weights.Pix)) + 1e-9)
 }
 
 // These are set for the best agreement with the masks of known copies.

@@ -81,7 +81,7 @@ func (s *scene) measure(cues *Cues, p *pair, all []*pair) (n noise, ok bool) {
 	s.rivalCues(cues, p, all)
 	// Neither end of a real repeat has a seam, so they differ little in that.
 	var seam Cues
-	s.seamCues(&seam, p.transform, region, seamLines/4)
+	s.seamCues(&seam, p.transform, region, seamLines/2)
 	for i := seamSamples - 1; i < len(seam.Names); i++ {
 		cues.add(seam.Names[i], math.Abs(float64(seam.Values[i])))
 	}
@@ -163,7 +163,7 @@ func (c comparison) bandCues(cues *Cues, p *pair, n noise, weights raster.Floats
 		calm = c.times(calm, calm)
 		calm = c.times(c.times(calm, calm), weights)
 		// Even weights mean detail everywhere, as in a texture; uneven ones, edges on a blank.
-		cues.addLog(band.name+" evenness", float64(total(calm.Pix))/float64(total(weights.Pix))*(signal+0.1)*(signal+0.1), 0.1)
+		cues.addLog(band.name+" evenness", float64(simd.Sum(calm.Pix))/float64(simd.Sum(weights.Pix))*(signal+0.1)*(signal+0.1), 0.1)
 		cues.addLog(band.name+" residual where calm", c.meanOf(band.d, band.d, calm), 0.003)
 		cues.addLog(band.name+" signal where calm", c.meanOf(band.a, band.a, calm), 0.003)
 	}

@@ -24,7 +24,9 @@ func (s *scene) directionCues(p *pair, a, b raster.Region) (cues Cues) {
 
 const (
 	// A seam is looked for along this many lines across the edge, each of this many samples.
-	seamLines, seamSamples = 400, 11
+	seamLines, seamSamples = 200, 11
+	// These samples lie clear of the seam.
+	seamInside, seamOutside = 2, 8
 )
 
 // seamCues: the source runs on into its surroundings, while the copy ends in a step.
@@ -32,21 +34,19 @@ func (s *scene) seamCues(cues *Cues, transform raster.Affine, a raster.Region, l
 	var steps [seamSamples - 1]float64
 	var sharpest, kink, jump, tint, clearer, count float64
 	for _, line := range edgeNormals(a, lines) {
-		var profiles [2][3][seamSamples]float64
-		outermost := point{line.at.x + 3*line.out.x, line.at.y + 3*line.out.y}
-		if !s.usable(outermost) || !s.usable(outermost.through(transform)) {
-			continue
+		along := func(t int) point {
+			return point{line.at.x + float64(t-seamSamples/2)*line.out.x, line.at.y + float64(t-seamSamples/2)*line.out.y}
 		}
-		for t := range seamSamples {
-			along := float64(t - seamSamples/2)
-			at := point{line.at.x + along*line.out.x, line.at.y + along*line.out.y}
-			for channel, plane := range s.Image.Planes() {
-				profiles[0][channel][t], profiles[1][channel][t] = levelAt(plane, at), levelAt(plane, at.through(transform))
-			}
+		if outermost := along(seamOutside); !s.usable(outermost) || !s.usable(outermost.through(transform)) {
+			continue
 		}
 		var peak [2]float64
 		for end, sign := range []float64{-1, 1} {
-			y, cb, cr := profiles[end][0], profiles[end][1], profiles[end][2]
+			m := []raster.Affine{raster.Scale(1, 1), transform}[end]
+			var y [seamSamples]float64
+			for t := range y {
+				y[t] = levelAt(s.Image.Y, along(t).through(m))
+			}
 			var bend float64
 			for t := range steps {
 				step := math.Abs(y[t+1] - y[t])
@@ -57,8 +57,8 @@ func (s *scene) seamCues(cues *Cues, transform raster.Affine, a raster.Region, l
 			}
 			sharpest += sign * math.Log(peak[end]+1)
 			kink += sign * math.Log(bend+1)
-			jump += sign * math.Log(math.Abs(y[8]+y[7]-y[3]-y[2])/2+1)
-			tint += sign * math.Log(math.Hypot(cb[8]-cb[2], cr[8]-cr[2])+1)
+			jump += sign * math.Log(math.Abs(y[seamOutside]+y[seamOutside-1]-y[seamInside+1]-y[seamInside])/2+1)
+			tint += sign * math.Log(s.colourAt(along(seamOutside).through(m)).distance(s.colourAt(along(seamInside).through(m)))+1)
 		}
 		clearer += (peak[1] - peak[0]) / (peak[1] + peak[0] + 2)
 		count++
@@ -74,6 +74,8 @@ func (s *scene) seamCues(cues *Cues, transform raster.Affine, a raster.Region, l
 	cues.add("jump in colour", tint/count)
 	cues.add("clearer seam", clearer/count)
 }
+
+func (s *scene) colourAt(p point) point { return point{levelAt(s.Image.Cb, p), levelAt(s.Image.Cr, p)} }
 
 // levelAt interpolates a plane at p, or at the nearest point inside.
 func levelAt(plane raster.Bytes, p point) float64 {
@@ -97,8 +99,7 @@ func edgeNormals(r raster.Region, most int) (normals []normal) {
 			}
 		}
 	}
-	for i := range min(len(edge), most) {
-		at := edge[i*len(edge)/min(len(edge), most)]
+	for _, at := range spread(edge, most) {
 		var out point
 		for k := range 49 {
 			if dx, dy := k%7-3, k/7-3; !r.Contains(at.X+dx, at.Y+dy) {
@@ -136,34 +137,26 @@ func (s *scene) history(f fit, a raster.Region, centre point) (signs [5]float64)
 		grid = image.Pt(s.JPEG.GridX, s.JPEG.GridY)
 	}
 	on, off := grid.Sub(box.Min), grid.Sub(box.Min).Add(image.Pt(4, 4))
-	aOn, bOn := blockDetail(c.a[0], inside, on), blockDetail(c.b[0], inside, on)
-	signs[2], signs[3], signs[4] = blockDetail(c.b[0], inside, off)-bOn, blockDetail(c.a[0], inside, off)-aOn, aOn-bOn
+	lumaA, lumaB := raster.ToBytes(c.a[0]), raster.ToBytes(c.b[0])
+	aOn, bOn := blockDetail(lumaA, inside, on), blockDetail(lumaB, inside, on)
+	signs[2], signs[3], signs[4] = blockDetail(lumaB, inside, off)-bOn, blockDetail(lumaA, inside, off)-aOn, aOn-bOn
 	return signs
 }
 
-var cosines = func() simd.Matrix {
-	m := simd.NewMatrix(8, 8)
-	for i := range m.Data {
-		m.Data[i] = float32(math.Cos(float64(2*(i%8)+1)*float64(i/8)*math.Pi/16) / 2)
-	}
-	return m
-}()
-
 // blockDetail returns the mean root size of the higher DCT terms of the 8 × 8 blocks that
 // start at phase. A JPEG compression on that grid has set many of them to zero.
-func blockDetail(plane raster.Floats, inside raster.Bytes, phase image.Point) float64 {
-	half, terms := simd.NewMatrix(8, 8), simd.NewMatrix(8, 8)
+func blockDetail(plane, inside raster.Bytes, phase image.Point) float64 {
+	var terms [1]simd.Spectrum
 	sum, count := 0.0, 1e-9
 	for y := phase.Y & 7; y+8 <= plane.H; y += 8 {
 		for x := phase.X & 7; x+8 <= plane.W; x += 8 {
 			if inside.Row(y)[x]&inside.Row(y)[x+7]&inside.Row(y + 7)[x]&inside.Row(y + 7)[x+7] == 0 {
 				continue
 			}
-			simd.Mul(half, cosines, simd.AsMatrix(plane.Pix, plane.H, plane.W).Slice(y, y+8, x, x+8))
-			simd.Mul(terms, half, cosines.T())
-			for i, term := range terms.Data {
+			simd.Spectra(terms[:], plane.Pix[y*plane.W+x:], plane.W, 8)
+			for i, term := range terms[0] {
 				if i/8+i%8 >= 4 {
-					sum, count = sum+math.Sqrt(math.Abs(float64(term))), count+1
+					sum, count = sum+math.Sqrt(float64(term)/simd.SpectrumUnit), count+1
 				}
 			}
 		}

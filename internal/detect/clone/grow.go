@@ -3,8 +3,8 @@ package clone
 import (
 	"image"
 	"math"
-	"slices"
 
+	"github.com/pentimento/pentimento/internal/dense"
 	"github.com/pentimento/pentimento/internal/raster"
 	"github.com/pentimento/pentimento/internal/simd"
 )
@@ -69,33 +69,18 @@ func (s *scene) sampleCell(dst []float32, level int, m raster.Affine) {
 }
 
 func (s *scene) compareCell(at point, level int, f fit) cell {
-	const n = cellSide * cellSide
-	var padded [n + cellSide]float32
-	var b [n]float32
-	a := padded[:n]
-	s.sampleCell(a, level, around(at, level))
+	var a, b [cellSide * cellSide]float32
+	s.sampleCell(a[:], level, around(at, level))
 	s.sampleCell(b[:], f.levelAtB(level), around(at, level).Then(f.transform))
-	mean := simd.Dot(a[:], ones[:n]) / n
-	simd.Axpy(a[:], -mean, ones[:n])
-	simd.Axpy(b[:], -float32(f.gain), a[:])
-	simd.Axpy(b[:], -float32(f.gain*float64(mean)+f.offset), ones[:n])
-	signal, residual := float64(simd.Dot(a[:], a[:])/n), float64(simd.Dot(b[:], b[:])/n)
-	return cell{at, signal, residual, min(signal, textureSlope*leastSlope(&padded)) / (residual + s.faintest(f, at, level))}
+	m := simd.CompareSquares(&a, &b, float32(f.gain), float32(f.offset))
+	signal, residual := float64(m.Spread)/float64(len(a)), float64(m.Misfit)/float64(len(a))
+	return cell{at, signal, residual, min(signal, textureSlope*leastSlope(m)) / (residual + s.faintest(f, at, level))}
 }
-
-// slopeInside is 1 at the samples of a cell that have neighbours to the right and below.
-var slopeInside = slices.Repeat([]float32{1, 1, 1, 1, 1, 1, 1, 0}, cellSide-1)
 
 // leastSlope returns the mean square of a cell's slope in the direction where that is
 // least. It is 0 on a straight edge, which matches itself at any shift along it.
-func leastSlope(a *[cellSide*cellSide + cellSide]float32) float64 {
-	const n = cellSide * (cellSide - 1)
-	var falling, rising [n]float32
-	simd.Subtract(falling[:], a[cellSide+1:], a[:])
-	simd.Subtract(rising[:], a[cellSide:], a[1:])
-	simd.Multiply(falling[:], falling[:], slopeInside)
-	simd.Multiply(rising[:], rising[:], slopeInside)
-	ff, fr, rr := float64(simd.Dot(falling[:], falling[:])), float64(simd.Dot(falling[:], rising[:])), float64(simd.Dot(rising[:], rising[:]))
+func leastSlope(m simd.Moments) float64 {
+	ff, fr, rr := float64(m.Falling), float64(m.Mixed), float64(m.Rising)
 	return (ff + rr - math.Sqrt((ff-rr)*(ff-rr)+4*fr*fr)) / (4 * (cellSide - 1) * (cellSide - 1))
 }
 
@@ -139,12 +124,11 @@ func (p *pair) tellingCentres() []point {
 
 // quantile returns the value below which a share of the cells' values lie.
 func quantile(cells []cell, share float64, value func(cell) float64) float64 {
-	values := make([]float64, min(len(cells), 64))
+	values := make([]float32, min(len(cells), 64))
 	for i := range values {
-		values[i] = value(cells[i*len(cells)/len(values)])
+		values[i] = float32(value(cells[evenly(i, len(values), len(cells))]))
 	}
-	slices.Sort(values)
-	return values[int(share*float64(len(values)))]
+	return float64(dense.Quantile(values, share))
 }
 
 // grower follows a proposal out to the whole area that matches.
@@ -162,12 +146,15 @@ type grower struct {
 // step is a cell of the lattice, and how far it is from a telling one.
 type step struct{ column, row, blind int }
 
+// mostSeeds is how many of a proposal's matches are aligned.
+const mostSeeds = 8
+
 // probe aligns a proposal's own matches, and returns the cells at them that agree.
 func (g *grower) probe(p proposal) (*pair, bool) {
 	matches, transform := p.estimate()
-	f, seeds := fit{transform, 1, 0}, make([]point, min(len(matches), 8))
-	for i := range seeds {
-		seeds[i] = matches[i*len(matches)/len(seeds)].from()
+	f, seeds := fit{transform, 1, 0}, make([]point, 0, mostSeeds)
+	for _, m := range spread(matches, mostSeeds) {
+		seeds = append(seeds, m.from())
 	}
 	if !f.plausible() {
 		return nil, false
@@ -228,9 +215,9 @@ func (g *grower) grow(p *pair, most int) bool {
 			}
 			p.fit, p.whole = g.aligner.simplify(g.scene, p.level, f)
 		}
-		seeds, aligned = make([]cell, min(len(centres), mostPatches)), len(p.cells)
-		for i := range seeds {
-			seeds[i] = g.compareCell(centres[i*len(centres)/len(seeds)], p.level, p.fit)
+		seeds, aligned = make([]cell, 0, mostPatches), len(p.cells)
+		for _, at := range spread(centres, mostPatches) {
+			seeds = append(seeds, g.compareCell(at, p.level, p.fit))
 		}
 	}
 	p.misfit, p.box, p.telling, p.squares = quantile(p.cells, 0.5, cell.misfit), image.Rectangle{}, 0, 0

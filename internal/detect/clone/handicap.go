@@ -71,13 +71,17 @@ const longestPeriod = 80
 // It then repeats all by itself, and its likeness to B says nothing.
 func (s *scene) isPattern(p *pair) bool {
 	centres := spread(p.tellingCentres(), 12)
+	allowed := make([]float64, len(centres))
+	for i, at := range centres {
+		allowed[i] = 1.3*s.compareCell(at, p.level, p.fit).residual + 0.02
+	}
 	// matching counts the cells that f explains as well as the pair's own fit does.
 	matching := func(f fit) (count int) {
 		for i, at := range centres {
 			if i-count > len(centres)/2 {
 				break
 			}
-			if s.compareCell(at, p.level, f).residual <= 1.3*s.compareCell(at, p.level, p.fit).residual+0.02 {
+			if s.compareCell(at, p.level, f).residual <= allowed[i] {
 				count++
 			}
 		}

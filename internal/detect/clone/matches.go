@@ -23,7 +23,7 @@ const (
 	// a few more turned copies of 32 px, and cost time in proportion.
 	faintestKeypoint, keypointDensity = 0.8, 0.011
 	// A small image has few keypoints on any copy, and time to spare for finer ones.
-	enlargedMegapixels, mostEnlarged = 0.18, 1.5
+	enlargedMegapixels, leastEnlarged, mostEnlarged = 0.18, 1.15, 1.5
 	// keypointNoise is the distance between descriptors that resampling alone can make.
 	keypointNoise = 100
 )
@@ -85,11 +85,11 @@ func distinctPairs(found []nearest, noise float32) iter.Seq[indexPair] {
 
 // keypointMatches pairs SIFT keypoints, mirrored ones too.
 func (s *scene) keypointMatches(ctx context.Context) []match {
-	enlarge := min(math.Sqrt(enlargedMegapixels/s.megapixels()), mostEnlarged)
-	if enlarge < 1.15 {
-		enlarge = 1
+	plane, opts := s.pyramid[0], sift.Options{Contrast: faintestKeypoint, Smoothed: smoothing, Density: keypointDensity}
+	if enlarge := min(math.Sqrt(enlargedMegapixels/s.megapixels()), mostEnlarged); enlarge >= leastEnlarged {
+		plane, opts.Smoothed, opts.Enlarge = raster.ToFloats(s.Image.Y), 0, enlarge
 	}
-	features := sift.Extract(ctx, s.Luma(), sift.Options{Contrast: faintestKeypoint, Enlarge: enlarge, Density: keypointDensity})
+	features := sift.Extract(ctx, plane, opts)
 	sites, hands := make([]site, len(features.Points)), make([]float64, len(features.Points))
 	for i, p := range features.Points {
 		sites[i], hands[i] = site{p.X, p.Y, max(minShift/2, 2*p.Sigma)}, 1

@@ -3,11 +3,9 @@ package clone
 import (
 	"context"
 	"math"
-	"math/bits"
 	"math/rand/v2"
 	"sync"
 
-	"github.com/pentimento/pentimento/internal/feature/sift"
 	"github.com/pentimento/pentimento/internal/parallel"
 	"github.com/pentimento/pentimento/internal/simd"
 )
@@ -15,9 +13,9 @@ import (
 const (
 	// kept is how many neighbours are kept for each descriptor. The farthest only
 	// shows how near an unrelated one comes.
-	kept = 4
+	kept = simd.Kept
 	// A tree splits its descriptors among this many random pivots until a leaf remains.
-	pivots, leafSize = 16, 64
+	pivots, leafSize = 16, simd.BlockRows
 	farAway          = math.MaxUint16
 )
 
@@ -31,23 +29,16 @@ func (n neighbour) index() int32    { return int32(n) }
 // nearest lists a descriptor's nearest others, the nearest first.
 type nearest [kept]neighbour
 
-// offer adds a neighbour that is not in the list yet, and returns the distance of the farthest.
-func (n *nearest) offer(index, distance int32) int32 {
-	next := neighbour(distance)<<32 | neighbour(index)
+// offer adds a neighbour, unless it is in the list already.
+func (n *nearest) offer(next neighbour) {
 	if next != n[0] && next != n[1] && next != n[2] {
-		n[0], n[1], n[2], n[3] = min(n[0], next), max(n[0], min(n[1], next)), max(n[1], min(n[2], next)), max(n[2], next)
+		n[0], n[1], n[2], n[3] = min(n[0], next), max(n[0], min(n[1], next)), max(n[1], min(n[2], next)), max(n[2], min(n[3], next))
 	}
-	return n[kept-1].distance()
 }
 
 // site is where a descriptor was taken. Two that are nearer than the sum of their
 // reaches describe the same thing, and are never matched.
 type site struct{ x, y, reach float32 }
-
-func (s site) apart(other site) bool {
-	dx, dy, reach := s.x-other.x, s.y-other.y, s.reach+other.reach
-	return dx*dx+dy*dy >= reach*reach
-}
 
 // forest finds near neighbours in time n log n, by comparing only the descriptors
 // that share a leaf in one of a few random clustering trees (Muja and Lowe, 2012).
@@ -71,7 +62,7 @@ func findNearest(ctx context.Context, descriptors []uint8, sites []site, trees i
 		for i := range members {
 			members[i] = int32(i)
 		}
-		f.descend(node{members, spare, branch, uint64(tree)})
+		f.grow(node{members, spare, branch, uint64(tree)})
 	}
 	return f.found
 }
@@ -87,43 +78,42 @@ func (n node) part(from, to int) node {
 	return node{n.members[from:to], n.spare[from:to], n.branch[from:to], n.seed*31 + uint64(to)}
 }
 
-func (f *forest) row(i int32) []uint8 { return f.descriptors[int(i)*f.width:][:f.width] }
-
 // sharedWork is the number of descriptors that is worth spreading over cores.
 const sharedWork = 2048
 
-func (f *forest) descend(n node) {
+// grow descends from a node with a workspace of its own.
+func (f *forest) grow(n node) {
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	f.descend(n, w)
+}
+
+func (f *forest) descend(n node, w *workspace) {
 	if len(n.members) <= leafSize {
-		f.compareAll(n.members)
+		f.compareAll(n.members, w)
 		return
 	}
-	ends := f.split(n)
-	child := func(b int) { f.descend(n.part(ends[b], ends[b+1])) }
+	ends := f.split(n, &w.block)
 	if len(n.members) >= sharedWork {
-		parallel.For(pivots, child)
+		parallel.For(pivots, func(b int) { f.grow(n.part(ends[b], ends[b+1])) })
 		return
 	}
 	for b := range pivots {
-		child(b)
+		f.descend(n.part(ends[b], ends[b+1]), w)
 	}
 }
 
 // split sorts the members by their nearest pivot; branch b is then ends[b] to ends[b+1].
-func (f *forest) split(n node) (ends [pivots + 1]int) {
-	var rows [pivots * sift.Size]uint8
+func (f *forest) split(n node, block *simd.Block) (ends [pivots + 1]int) {
+	var chosen [pivots]int32
 	count, rng := min(pivots, (2*len(n.members)/leafSize+3)&^3), rand.NewPCG(n.seed, 0)
 	for p := range count {
-		copy(rows[p*f.width:], f.row(n.members[rng.Uint64()%uint64(len(n.members))]))
+		chosen[p] = n.members[rng.Uint64()%uint64(len(n.members))]
 	}
-	var distances [pivots]int32
-	for i, member := range n.members {
-		simd.ByteDistances(distances[:count], f.row(member), rows[:])
-		best := int32(math.MaxInt32)
-		for p, d := range distances[:count] {
-			best = min(best, d*pivots+int32(p))
-		}
-		n.branch[i] = uint8(best & (pivots - 1))
-		ends[n.branch[i]+1]++
+	block.Fill(f.descriptors, f.width, chosen[:count])
+	block.Nearest(n.branch, f.descriptors, n.members)
+	for _, b := range n.branch {
+		ends[b+1]++
 	}
 	for b := range pivots {
 		// Equal descriptors cannot be split, and any of them is as near as another.
@@ -146,42 +136,26 @@ func (f *forest) split(n node) (ends [pivots + 1]int) {
 	return ends
 }
 
-func (f *forest) compareAll(members []int32) {
-	leaf := leaves.Get().(*leaf)
-	defer leaves.Put(leaf)
-	// Gathering first lets the processor fetch many members from memory at once.
+func (f *forest) compareAll(members []int32, w *workspace) {
+	w.block.Fill(f.descriptors, f.width, members)
 	for i, member := range members {
-		copy(leaf.rows[i*f.width:], f.row(member))
-		leaf.sites[i], leaf.found[i] = f.sites[member], f.found[member]
-		leaf.worst[i] = leaf.found[i][kept-1].distance()
+		site := f.sites[member]
+		w.block.Discs[0][i], w.block.Discs[1][i], w.block.Discs[2][i] = site.x, site.y, site.reach
 	}
-	for i, a := range members {
-		// Whole groups of four are quicker, and the extra distances are not read.
-		simd.ByteDistances(leaf.distances[:(i+3)&^3], leaf.rows[i*f.width:][:f.width], leaf.rows[:])
-		for near := simd.Below(&leaf.distances, &leaf.worst, i, leaf.worst[i]); near != 0; near &= near - 1 {
-			j := bits.TrailingZeros64(near) % leafSize
-			if !leaf.sites[i].apart(leaf.sites[j]) {
-				continue
-			}
-			if d := leaf.distances[j]; d < leaf.worst[i] {
-				leaf.worst[i] = leaf.found[i].offer(members[j], d)
-			}
-			if d := leaf.distances[j]; d < leaf.worst[j] {
-				leaf.worst[j] = leaf.found[j].offer(a, d)
-			}
+	w.block.Neighbours(&w.ranks)
+	for i, member := range members {
+		found := &f.found[member]
+		for k := 0; k < kept && w.ranks[k][i] != simd.NoRank; k++ {
+			rank := w.ranks[k][i]
+			found.offer(neighbour(rank.Distance())<<32 | neighbour(members[rank.Row()]))
 		}
 	}
-	for i, member := range members {
-		f.found[member] = leaf.found[i]
-	}
 }
 
-// leaf holds copies of one leaf's members, side by side.
-type leaf struct {
-	rows             [leafSize * sift.Size]uint8
-	sites            [leafSize]site
-	found            [leafSize]nearest
-	worst, distances [leafSize]int32
+// workspace is the memory for one core's part of a tree.
+type workspace struct {
+	block simd.Block
+	ranks [kept][leafSize]simd.Rank
 }
 
-var leaves = sync.Pool{New: func() any { return new(leaf) }}
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}

@@ -45,7 +45,7 @@ type scene struct {
 
 func newScene(subject *detect.Subject) *scene {
 	s := &scene{Subject: subject, plainShare: plainShareOf(subject.Image.Y), jpegStep: jpegStepOf(subject)}
-	s.pyramid[0] = raster.Blur(subject.Luma(), smoothing)
+	s.pyramid[0] = raster.BlurBytes(subject.Image.Y, smoothing)
 	for level := 1; level < levels; level++ {
 		s.pyramid[level] = raster.Halve(s.pyramid[level-1])
 	}
@@ -86,11 +86,14 @@ func stretches(m raster.Affine) (most, least float64) {
 	return kept + flipped, math.Abs(kept - flipped)
 }
 
+// evenly returns the index of the i-th of count items that are evenly spaced among all, from the first.
+func evenly(i, count, all int) int { return i * all / count }
+
 // spread returns at most count of the items, evenly spaced.
 func spread[T any](items []T, count int) []T {
 	chosen := make([]T, min(len(items), count))
 	for i := range chosen {
-		chosen[i] = items[(2*i+1)*len(items)/(2*len(chosen))]
+		chosen[i] = items[evenly(i, len(chosen), len(items))]
 	}
 	return chosen
 }

@@ -11,6 +11,7 @@
 //     does not grow with the image.
 //   - The patch is resampled in the keypoint's own frame, so every descriptor
 //     costs the same few vector operations.
+//   - A gradient is shared among directions by its projections, not its angle.
 //   - A descriptor holds the square roots of its histogram (Arandjelović and
 //     Zisserman, 2012), as bytes.
 package sift

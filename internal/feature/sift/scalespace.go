@@ -11,6 +11,8 @@ import (
 
 const (
 	baseSigma = 1.0
+	// nearBase is a blur that passes for baseSigma.
+	nearBase = 0.9 * baseSigma
 	// steps is the number of blurs that double sigma.
 	steps = 3
 	// edgeRatio is the most by which a blob may be longer than wide, as a ratio of
@@ -41,7 +43,7 @@ func (s *scaleSpace) build(base raster.Floats, window image.Rectangle, blur floa
 	for i := range s.blurs {
 		s.blurs[i].Reshape(window.Dx(), window.Dy())
 	}
-	if blur < baseSigma {
+	if blur < nearBase {
 		base.CropInto(s.blurs[1], window.Min)
 		first := raster.Gaussian(math.Sqrt(baseSigma*baseSigma - blur*blur))
 		raster.Filter(s.blurs[0], s.blurs[1], first, first)

@@ -36,6 +36,8 @@ type Options struct {
 	// Contrast is the least difference of Gaussians, in grey levels, that makes a
 	// keypoint. Lowe's threshold is about 3.4.
 	Contrast float32
+	// Smoothed is the sigma of a smoothing that the plane has had, or 0. About 0.8 saves a step.
+	Smoothed float64
 	// Enlarge resamples the image by this factor first, for still finer keypoints.
 	// Up to 1 it does nothing.
 	Enlarge float64
@@ -47,13 +49,13 @@ type Options struct {
 // Extract returns the features of a plane of luminance. If ctx ends, it returns
 // early with a part of them.
 func Extract(ctx context.Context, luma raster.Floats, opts Options) Features {
-	toImage, blur := raster.Scale(1, 1), cameraBlur
+	toImage, blur := raster.Scale(1, 1), math.Hypot(cameraBlur, opts.Smoothed)
 	if opts.Enlarge > 1 {
 		step := 1 / opts.Enlarge
 		toImage = raster.Affine{step, 0, (step - 1) / 2, 0, step, (step - 1) / 2}
 		enlarged := raster.New[float32](int(float64(luma.W)*opts.Enlarge), int(float64(luma.H)*opts.Enlarge))
 		raster.Warp(enlarged, luma, toImage)
-		luma, blur = enlarged, min(cameraBlur*opts.Enlarge, 0.9*baseSigma)
+		luma, blur = enlarged, blur*opts.Enlarge
 	}
 	var parts []Features
 	for min(luma.W, luma.H) >= smallestOctave {

@@ -42,7 +42,11 @@ func TestKeypointsFollowTheImage(t *testing.T) {
 					t.Fatal("Mirror does not negate Handedness")
 				}
 			}
-			simd.ByteDistances(distances, after.Descriptor(i), before.Descriptors)
+			clear(distances)
+			for k, level := range before.Descriptors {
+				d := int32(level) - int32(after.Descriptors[i*Size+k%Size])
+				distances[k/Size] += max(d, -d)
+			}
 			match := before.Points[slices.Index(distances, slices.Min(distances))]
 			if x, y := forward.Apply(float64(match.X), float64(match.Y)); math.Hypot(x-float64(p.X), y-float64(p.Y)) < 1 {
 				right++
