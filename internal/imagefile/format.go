@@ -47,7 +47,7 @@ type codec struct {
 }
 
 var codecs = []codec{
-	{JPEG, ".jpg .jpeg .jpe .jfif .mpo", startsWith("\xff\xd8\xff"), onBytes(jpeg.DecodeConfig), onBytes(jpeg.Decode)},
+	{JPEG, ".jpg .jpeg .jpe .jfif .mpo", startsWith("\xff\xd8\xff"), onBytes(jpeg.DecodeConfig), decodeJPEG},
 	{PNG, ".png .apng", startsWith(pngSignature), onBytes(png.DecodeConfig), decodePNG},
 	{WebP, ".webp", isWebP, webpConfig, decodeWebP},
 	{TIFF, ".tif .tiff", startsWith("II*\x00", "MM\x00*"), tiffConfig, decodeTIFF},

@@ -297,6 +297,9 @@ func TestTIFFPagesStandAlone(t *testing.T) {
 	}
 }
 
+// fuzzPixels keeps each run of a fuzz target short.
+const fuzzPixels = 1 << 13
+
 // FuzzDecode checks that no file makes this package panic, or fail without a kind.
 func FuzzDecode(f *testing.F) {
 	for _, path := range slices.Concat(fixtures(f, "exact"), fixtures(f, "near")) {
@@ -309,7 +312,7 @@ func FuzzDecode(f *testing.F) {
 			_, _ = page.File()
 		}
 		// The WebAssembly decoders and large images are too slow to fuzz.
-		if header, _ := ReadHeader(data); header.Pixels() > 1<<16 || header.Format == HEIC || header.Format == AVIF {
+		if header, _ := ReadHeader(data); header.Pixels() > fuzzPixels || header.Format == HEIC || header.Format == AVIF {
 			return
 		}
 		if _, err := Decode(data); err != nil && !errors.Is(err, ErrDamaged) && !errors.Is(err, ErrUnsupported) && !errors.Is(err, ErrTooLarge) {

@@ -20,9 +20,16 @@ type Quantiser struct {
 // JPEG's markers, from table B.1 of ITU-T T.81.
 const (
 	markerBaseline    = 0xc0
+	markerExtended    = 0xc1
 	markerProgressive = 0xc2
+	markerHuffman     = 0xc4
+	markerRestart     = 0xd0
+	markerEnd         = 0xd9
 	markerScan        = 0xda
 	markerQuantiser   = 0xdb
+	markerInterval    = 0xdd
+	markerApplication = 0xe0
+	markerAdobe       = 0xee
 )
 
 // zigzag[k] is the place 8*v+u of the k-th step in a file.
@@ -31,21 +38,30 @@ var zigzag = [64]uint8{
 	35, 42, 49, 56, 57, 50, 43, 36, 29, 22, 15, 23, 30, 37, 44, 51, 58, 59, 52, 45, 38, 31, 39, 46, 53, 60, 61, 54, 47, 55, 62, 63,
 }
 
+// nextSegment returns the first segment in data and what follows it. Its marker is 0
+// if there is no whole one.
+func nextSegment(data []byte) (marker byte, content, rest []byte) {
+	// Decoders put up with padding and stray restart markers between segments.
+	for len(data) >= 2 && (data[0] != 0xff || data[1] == 0xff || data[1] == 0 || data[1]&^7 == markerRestart) {
+		data = data[1:]
+	}
+	if len(data) >= 2 && data[1] == markerEnd {
+		return markerEnd, nil, nil
+	}
+	if len(data) >= 4 {
+		if end := 2 + int(binary.BigEndian.Uint16(data[2:])); 4 <= end && end <= len(data) {
+			return data[1], data[4:end], data[end:]
+		}
+	}
+	return 0, nil, nil
+}
+
 // jpegSegments yields the marker and content of each segment before the first scan.
 func jpegSegments(data []byte) iter.Seq2[byte, []byte] {
 	return func(yield func(byte, []byte) bool) {
-		for at := 2; at+4 <= len(data); {
-			marker := data[at+1]
-			// Decoders put up with padding and stray restart markers between segments.
-			if data[at] != 0xff || marker == 0xff || marker == 0 || marker&0xf8 == 0xd0 {
-				at++
-				continue
-			}
-			end := at + 2 + int(binary.BigEndian.Uint16(data[at+2:]))
-			if marker == markerScan || end < at+4 || end > len(data) || !yield(marker, data[at+4:end]) {
-				return
-			}
-			at = end
+		marker, content, rest := nextSegment(data[2:])
+		for marker != 0 && marker != markerScan && yield(marker, content) {
+			marker, content, rest = nextSegment(rest)
 		}
 	}
 }

@@ -23,7 +23,7 @@ func DecodeMask(data []byte) (raster.Bytes, error) {
 	if err != nil {
 		return raster.Bytes{}, err
 	}
-	return stored.orientation.apply(Mask(stored.picture)), nil
+	return stored.orientation.applyAll([]raster.Bytes{Mask(stored.picture)})[0], nil
 }
 
 // Mask returns 255 where a picture is marked and 0 elsewhere. Marks are strokes

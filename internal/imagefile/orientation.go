@@ -44,16 +44,21 @@ func readLayout(data []byte, format Format) (o orientation, moreFrames int) {
 
 // applyAll sets planes upright. It reuses their memory.
 func (o orientation) applyAll(planes []raster.Bytes) []raster.Bytes {
-	if o != (orientation{}) {
-		parallel.For(len(planes), func(i int) { planes[i] = o.apply(planes[i]) })
+	var spare []uint8
+	for i, p := range planes {
+		if o.transposed {
+			planes[i] = raster.Bytes{Pix: spare}
+			planes[i].Reshape(p.H, p.W)
+			o.turn(planes[i], p)
+			spare = p.Pix
+		} else {
+			o.flip(p)
+		}
 	}
 	return planes
 }
 
-func (o orientation) apply(p raster.Bytes) raster.Bytes {
-	if o.transposed {
-		p = transpose(p)
-	}
+func (o orientation) flip(p raster.Bytes) {
 	if o.flipY {
 		slices.Reverse(p.Pix)
 	}
@@ -62,21 +67,29 @@ func (o orientation) apply(p raster.Bytes) raster.Bytes {
 			slices.Reverse(p.Row(y))
 		}
 	}
-	return p
 }
 
-func transpose(p raster.Bytes) raster.Bytes {
-	// A band of this many rows stays in the cache while its columns are read.
+// turn fills dst with src transposed and flipped, as most upright photos from phones ask.
+func (o orientation) turn(dst, src raster.Bytes) {
+	// A band of this many columns stays in the cache while it is read.
 	const band = 64
-	out := raster.New[uint8](p.H, p.W)
-	for top := 0; top < p.H; top += band {
-		rows := p.Pix[top*p.W:]
-		for x := range p.W {
-			column := out.Row(x)[top:min(top+band, p.H)]
-			for y := range column {
-				column[y] = rows[y*p.W+x]
+	start, step := 0, src.W
+	if o.flipX {
+		start, step = (src.H-1)*src.W, -src.W
+	}
+	parallel.Ranges(src.W, band, func(left, right int) {
+		for top := 0; top < src.H; top += band {
+			for x := left; x < right; x++ {
+				y := x
+				if o.flipY {
+					y = dst.H - 1 - x
+				}
+				row, from := dst.Row(y)[top:min(top+band, dst.W)], start+top*step+x
+				for i := range row {
+					row[i] = src.Pix[from]
+					from += step
+				}
 			}
 		}
-	}
-	return out
+	})
 }

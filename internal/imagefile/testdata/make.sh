@@ -1,7 +1,7 @@
 #!/bin/sh
 # Saves colour.png in many ways with other people's encoders. It is a 45 x 35 px
 # reduction of scikit-image's "chelsea" by Stefan van der Walt (CC0).
-# Needs ImageMagick, libwebp, libavif and libheif.
+# Needs ImageMagick, jpegtran, libwebp, libavif and libheif.
 #
 # exact/NAME-* must decode to the pixels of NAME.png, and near/NAME-* nearly so.
 set -eu
@@ -51,6 +51,8 @@ for sampling in 1x1 2x1 1x2 2x2 4x1; do
 	convert colour.png -quality 95 -sampling-factor $sampling near/colour-$sampling.jpg
 done
 convert colour.png -quality 95 -sampling-factor 2x2 -interlace JPEG near/colour-progressive.jpg
+jpegtran -restart 2B near/colour-2x2.jpg >near/colour-2x2-restarts.jpg
+jpegtran -restart 2B -progressive near/colour-progressive.jpg >near/colour-progressive-restarts.jpg
 convert colour.png -colorspace CMYK -quality 95 near/colour-cmyk.jpg
 convert grey.png -quality 95 near/grey-plain.jpg
 convert colour.png -compress JPEG -quality 95 near/colour-jpeg.tif
