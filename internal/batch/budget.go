@@ -4,10 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"os"
 	"runtime"
-	"runtime/debug"
-	"runtime/metrics"
 	"sync"
 
 	"github.com/KimMachineGun/automemlimit/memlimit"
@@ -21,10 +18,8 @@ const (
 	bytesPerPixel = 30
 	// defaultPerCore lets each core work on a photo of 17 MP. Larger ones share cores.
 	defaultPerCore = 512 << 20
-	// webAssemblyBytes is the compiled decoder of HEIC or AVIF.
-	webAssemblyBytes = 64 << 20
-	// baseHeap is the heap's share of the 100 MB that the program may use on any image.
-	baseHeap = 44 << 20
+	// avifBytesPerPixel is more, since that decoder's memory is copied each time that it grows.
+	avifBytesPerPixel = 45
 )
 
 // Budget makes images wait until there is memory for them. One that needs more
@@ -67,12 +62,8 @@ func machineMemory() int64 {
 // Reserve waits until an image with this header may be decoded and worked on.
 func (b *Budget) Reserve(ctx context.Context, header imagefile.Header) (release func(), err error) {
 	need := int64(header.Pixels()) * bytesPerPixel
-	switch header.Format {
-	case imagefile.HEIC:
-		need += webAssemblyBytes
-	case imagefile.AVIF:
-		// This decoder's memory is copied each time that it grows, and peaks at twice a scan's.
-		need = 2*need + webAssemblyBytes
+	if header.Format == imagefile.AVIF {
+		need = int64(header.Pixels()) * avifBytesPerPixel
 	}
 	// Such an image would end the whole run, and every attempt to resume it.
 	if need > b.machine {
@@ -101,43 +92,4 @@ func (b *Budget) ReserveFile(ctx context.Context, size int64) (release func(), e
 		b.account(-size)
 		b.files.Release(share)
 	}, nil
-}
-
-// SteerCollector lets the heap fill what the images at work may use before garbage
-// is collected, and no more. That saves collections on small images and memory on
-// large ones. It acts on the whole process until stop is called, unless the user
-// has set GOGC or GOMEMLIMIT.
-func (b *Budget) SteerCollector() (stop func()) {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return func() {}
-	}
-	b.mutex.Lock()
-	b.steering = true
-	b.mutex.Unlock()
-	limit, percent := debug.SetMemoryLimit(-1), debug.SetGCPercent(-1)
-	b.account(0)
-	return func() {
-		b.mutex.Lock()
-		defer b.mutex.Unlock()
-		b.steering = false
-		debug.SetGCPercent(percent)
-		debug.SetMemoryLimit(limit)
-	}
-}
-
-func (b *Budget) account(bytes int64) {
-	b.mutex.Lock()
-	defer b.mutex.Unlock()
-	b.inUse += bytes
-	// The limit follows the peak, since pages that are given back cost time to get again.
-	b.peak = max(b.peak, b.inUse)
-	if !b.steering {
-		return
-	}
-	// The runtime overshoots a limit a little. And where much else is alive, such
-	// as a list of millions of files, the limit must not make it collect without pause.
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	limit := max(baseHeap+b.peak*7/8, baseHeap/2+int64(live[0].Value.Uint64())*9/8)
-	debug.SetMemoryLimit(limit)
 }
