@@ -16,7 +16,7 @@ type blockReader struct {
 	empty uint64
 }
 
-func (r *blockReader) read(b *simd.Block, c *component) bool {
+func (r *blockReader) read(b *simd.Coefficients, c *component) bool {
 	switch {
 	case !r.refining:
 		return (r.from > 0 || r.readMean(b, c)) && (r.to == 0 || r.readDetail(b, c.detail))
@@ -34,7 +34,7 @@ func (r *blockReader) take(n uint) uint64 {
 }
 
 // readMean reads the DC coefficient, which is coded as its change from the last block's.
-func (r *blockReader) readMean(b *simd.Block, c *component) bool {
+func (r *blockReader) readMean(b *simd.Coefficients, c *component) bool {
 	window := r.coded.window(r.at)
 	entry := c.mean.entry(window)
 	length, size := entry>>8, entry&0xff
@@ -52,7 +52,7 @@ func (r *blockReader) readMean(b *simd.Block, c *component) bool {
 const zeroRun = 15
 
 // readDetail reads the AC coefficients. Decoding spends most of its time here.
-func (r *blockReader) readDetail(b *simd.Block, table *huffman) bool {
+func (r *blockReader) readDetail(b *simd.Coefficients, table *huffman) bool {
 	if r.empty > 0 {
 		r.empty--
 		return true
@@ -78,7 +78,7 @@ func (r *blockReader) readDetail(b *simd.Block, table *huffman) bool {
 
 // refineDetail reads one more bit of the AC coefficients. Symbols place those that were
 // zero until now; each other one that is passed on the way has a bit of its own.
-func (r *blockReader) refineDetail(b *simd.Block, table *huffman) bool {
+func (r *blockReader) refineDetail(b *simd.Coefficients, table *huffman) bool {
 	k := r.from
 	for ; r.empty == 0 && k <= r.to; k++ {
 		entry := table.entry(r.coded.window(r.at))
@@ -105,7 +105,7 @@ func (r *blockReader) refineDetail(b *simd.Block, table *huffman) bool {
 }
 
 // refineUntilZero passes so many zeros from k on, and returns the place of the next.
-func (r *blockReader) refineUntilZero(b *simd.Block, k, zeros uint) uint {
+func (r *blockReader) refineUntilZero(b *simd.Coefficients, k, zeros uint) uint {
 	for ; k <= r.to; k++ {
 		switch c := &b[zigzag[k&63]&63]; {
 		case *c != 0:

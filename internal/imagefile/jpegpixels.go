@@ -74,7 +74,7 @@ type component struct {
 	// sampling counts its blocks in a unit.
 	sampling image.Point
 	// blocks has all of a progressive picture's, and otherwise those of one row of units.
-	blocks []simd.Block
+	blocks []simd.Coefficients
 	plane  raster.Bytes
 	// steps is nil until its first scan.
 	steps        *[64]uint16
@@ -102,7 +102,7 @@ func (f *frame) begin(header fields, progressive bool) bool {
 		if c.plane = raster.New[uint8](8*across, 8*down); !progressive {
 			down = c.sampling.Y
 		}
-		c.blocks = make([]simd.Block, across*down)
+		c.blocks = make([]simd.Coefficients, across*down)
 	}
 	return true
 }
@@ -139,7 +139,7 @@ func (f *frame) readCodes(content []byte) bool {
 }
 
 // blockRow returns the blocks of row y, which must be among those that are held.
-func (c *component) blockRow(y int) []simd.Block {
+func (c *component) blockRow(y int) []simd.Coefficients {
 	across := c.plane.W / 8
 	return c.blocks[y*across%len(c.blocks):][:across]
 }

@@ -2,9 +2,9 @@ package simd
 
 import "math"
 
-// Block holds the quantised coefficients of 8 × 8 pixels of a JPEG. Element 8·v + u
+// Coefficients are the quantised ones of 8 × 8 pixels of a JPEG. Element 8·v + u
 // is for the vertical frequency v and the horizontal frequency u.
-type Block = [64]int16
+type Coefficients = [64]int16
 
 // waves[8·u+x] is the cosine of frequency u at x. It is scaled to be 1 at frequency
 // 0, so that a flat block is exact, and one half-way between two levels rounds up.
@@ -22,7 +22,7 @@ const middleLevel = 128.5
 
 // BlocksToPixels multiplies blocks by the quantiser's steps, and writes their inverse
 // cosine transforms side by side into eight rows of pix that are stride apart.
-func BlocksToPixels(pix []uint8, stride int, blocks []Block, steps *[64]uint16) {
+func BlocksToPixels(pix []uint8, stride int, blocks []Coefficients, steps *[64]uint16) {
 	if len(blocks) == 0 {
 		return
 	}
@@ -40,7 +40,7 @@ func BlocksToPixels(pix []uint8, stride int, blocks []Block, steps *[64]uint16) 
 	}
 }
 
-func blockToPixels(pix []uint8, stride int, b *Block, steps *[64]float32) {
+func blockToPixels(pix []uint8, stride int, b *Coefficients, steps *[64]float32) {
 	var half [8][8]float32
 	for v := range half {
 		c, s, h := (*[8]int16)(b[8*v:]), (*[8]float32)(steps[8*v:]), &half[v]

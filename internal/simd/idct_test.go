@@ -14,7 +14,7 @@ func TestBlocksToPixels(t *testing.T) {
 			steps[k] = uint16(1 + rng.IntN(20))
 		}
 		steps[0] = 4
-		blocks := make([]Block, 200)
+		blocks := make([]Coefficients, 200)
 		for i := range blocks {
 			blocks[i][0] = int16(rng.IntN(600) - 300)
 			for range i % 50 {
