@@ -17,7 +17,7 @@ func (w *Wavelets) Respond(along, across, us, vs, weights []float32) {
 	n, side, sums := len(along), 2*w.Half, w.Sums[:w.W*w.H]
 	across, us, vs, weights = across[:n], us[:n], vs[:n], weights[:n]
 	x, y, stepX, stepY, done := w.X+1, w.Y+1, w.Scale*w.Cos, w.Scale*w.Sin, 0
-	if side < min(w.W, w.H) && len(sums) < 1<<31 {
+	if useAVX2 && side < min(w.W, w.H) && len(sums) < 1<<31 {
 		done = wholeVectors(n)
 	}
 	if done > 0 {

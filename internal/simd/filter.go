@@ -11,9 +11,9 @@ func Convolve(dst, src []float32, stride int, weights []float32) {
 		convolvePlain(dst, src, stride, weights)
 		return
 	}
-	convolveAVX2(dst, src, stride, weights)
+	convolveAsm(dst, src, stride, weights)
 	if last := len(dst) - 8; last%8 != 0 {
-		convolveAVX2(dst[last:], src[last:], stride, weights)
+		convolveAsm(dst[last:], src[last:], stride, weights)
 	}
 }
 
@@ -42,7 +42,7 @@ func Widen(dst []float32, src []uint8) {
 	src = src[:len(dst)]
 	n := wholeVectors(len(dst))
 	if n > 0 {
-		widenAVX2(dst[:n], src)
+		widenAsm(dst[:n], src)
 	}
 	for i := n; i < len(dst); i++ {
 		dst[i] = float32(src[i])
@@ -55,7 +55,7 @@ func Narrow(dst []uint8, src []float32, gain, bias float32) {
 	bias += 0.5
 	n := wholeVectors(len(dst))
 	if n > 0 {
-		narrowAVX2(dst[:n], src, gain, bias, 255)
+		narrowAsm(dst[:n], src, gain, bias, 255)
 	}
 	for i := n; i < len(dst); i++ {
 		dst[i] = uint8(clampTo(float32(gain*src[i])+bias, 255))
@@ -77,14 +77,14 @@ func clampTo(v, top float32) float32 {
 func Evens(dst, src []float32) {
 	n := wholeVectors(min(len(dst), len(src)/2))
 	if n > 0 {
-		evensAVX2(dst[:n], src)
+		evensAsm(dst[:n], src)
 	}
 	for i := n; i < len(dst); i++ {
 		dst[i] = src[2*i]
 	}
 }
 
-// sampleBatch is the most points that sampleAVX2 has room for.
+// sampleBatch is the most points that sampleAsm has room for.
 const sampleBatch = 384
 
 // Sample sets dst[i] to the plane src, of w × h pixels, interpolated bilinearly
@@ -100,7 +100,7 @@ func Sample(dst, src []float32, w, h int, us, vs []float32, m *[6]float32) {
 	}
 	k := [10]float32{m[0], m[1], m[2], m[3], m[4], m[5], right, bottom, right - 1, bottom - 1}
 	for i := 0; i < n; i += sampleBatch {
-		sampleAVX2(dst[i:min(i+sampleBatch, n)], src, us[i:], vs[i:], int32(w), &k)
+		sampleAsm(dst[i:min(i+sampleBatch, n)], src, us[i:], vs[i:], int32(w), &k)
 	}
 	for i := n; i < len(dst); i++ {
 		x := clampTo(m[2]+m[0]*us[i]+m[1]*vs[i], right)

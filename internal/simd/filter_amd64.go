@@ -5,16 +5,16 @@
 package simd
 
 //go:noescape
-func convolveAVX2(dst []float32, src []float32, stride int, weights []float32)
+func convolveAsm(dst []float32, src []float32, stride int, weights []float32)
 
 //go:noescape
-func widenAVX2(dst []float32, src []uint8)
+func widenAsm(dst []float32, src []uint8)
 
 //go:noescape
-func narrowAVX2(dst []uint8, src []float32, gain float32, bias float32, top float32)
+func narrowAsm(dst []uint8, src []float32, gain float32, bias float32, top float32)
 
 //go:noescape
-func evensAVX2(dst []float32, src []float32)
+func evensAsm(dst []float32, src []float32)
 
 //go:noescape
-func sampleAVX2(dst []float32, src []float32, us []float32, vs []float32, width int32, k *[10]float32)
+func sampleAsm(dst []float32, src []float32, us []float32, vs []float32, width int32, k *[10]float32)

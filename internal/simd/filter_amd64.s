@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func convolveAVX2(dst []float32, src []float32, stride int, weights []float32)
+// func convolveAsm(dst []float32, src []float32, stride int, weights []float32)
 // Requires: AVX, FMA3
-TEXT ·convolveAVX2(SB), NOSPLIT, $0-80
+TEXT ·convolveAsm(SB), NOSPLIT, $0-80
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ weights_base+56(FP), DX
@@ -111,9 +111,9 @@ singleDone:
 	VZEROUPPER
 	RET
 
-// func widenAVX2(dst []float32, src []uint8)
+// func widenAsm(dst []float32, src []uint8)
 // Requires: AVX, AVX2
-TEXT ·widenAVX2(SB), NOSPLIT, $0-48
+TEXT ·widenAsm(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
@@ -132,9 +132,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func narrowAVX2(dst []uint8, src []float32, gain float32, bias float32, top float32)
+// func narrowAsm(dst []uint8, src []float32, gain float32, bias float32, top float32)
 // Requires: AVX, AVX2
-TEXT ·narrowAVX2(SB), NOSPLIT, $0-60
+TEXT ·narrowAsm(SB), NOSPLIT, $0-60
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	VBROADCASTSS gain+48(FP), Y0
@@ -161,9 +161,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func evensAVX2(dst []float32, src []float32)
+// func evensAsm(dst []float32, src []float32)
 // Requires: AVX, AVX2
-TEXT ·evensAVX2(SB), NOSPLIT, $0-48
+TEXT ·evensAsm(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
@@ -183,9 +183,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func sampleAVX2(dst []float32, src []float32, us []float32, vs []float32, width int32, k *[10]float32)
+// func sampleAsm(dst []float32, src []float32, us []float32, vs []float32, width int32, k *[10]float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·sampleAVX2(SB), $4640-112
+TEXT ·sampleAsm(SB), $4640-112
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
 	MOVQ         us_base+48(FP), DX

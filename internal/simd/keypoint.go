@@ -11,7 +11,7 @@ import (
 func AppendExtrema(xs []int32, above, row, below []float32, floor float32) []int32 {
 	above, below = above[:len(row)], below[:len(row)]
 	x := 1
-	for wholeVectors(len(row)-1-x) > 0 {
+	for useAVX2 && len(row)-1-x >= 8 {
 		var marks [64]uint8
 		n := min((len(row)-1-x)/8, len(marks))
 		extremaAVX2(marks[:n], above[x-1:], row[x-1:], below[x-1:], floor)
@@ -45,7 +45,10 @@ func AppendExtrema(xs []int32, above, row, below []float32, floor float32) []int
 // (xs[i], ys[i]). The direction is in whole turns, from 0 to 1, and good to 2e-4.
 func Polar(length, turn, xs, ys []float32) {
 	turn, xs, ys = turn[:len(length)], xs[:len(length)], ys[:len(length)]
-	n := wholeVectors(len(length))
+	n := 0
+	if useAVX2 {
+		n = wholeVectors(len(length))
+	}
 	if n > 0 {
 		polarAVX2(length[:n], turn, xs, ys)
 	}

@@ -39,18 +39,18 @@ func (m Matrix) Slice(top, bottom, left, right int) Matrix {
 // CopyFrom sets m, which is not transposed, to src, which may be. They must
 // not overlap.
 func (m Matrix) CopyFrom(src Matrix) {
-	if useAVX2 && src.ColStep != 1 && src.RowStep == 1 && min(m.Rows, m.Cols) >= 8 {
+	if useAsm && src.ColStep != 1 && src.RowStep == 1 && min(m.Rows, m.Cols) >= 8 {
 		_ = m.Data[(m.Rows-1)*m.RowStep+m.Cols-1]
 		_ = src.Data[(m.Cols-1)*src.ColStep+m.Rows-1]
 		for top := 0; top < m.Rows; top += 8 {
 			for left := 0; left < m.Cols; left += 8 {
 				i, j := min(top, m.Rows-8), min(left, m.Cols-8)
-				transpose8AVX2(&m.Data[i*m.RowStep+j], &src.Data[j*src.ColStep+i], m.RowStep, src.ColStep)
+				transpose8Asm(&m.Data[i*m.RowStep+j], &src.Data[j*src.ColStep+i], m.RowStep, src.ColStep)
 			}
 		}
 		return
 	}
-	for i := range m.Rows {
+	for i := 0; i < m.Rows && m.Cols > 0; i++ {
 		row, from := m.Row(i), src.Data[i*src.RowStep:]
 		if src.ColStep == 1 {
 			copy(row, from)
@@ -120,12 +120,12 @@ func multiply(c, a, b *Matrix, add bool) {
 					right, step = packed[:], width
 				}
 				switch {
-				case !useAVX2:
+				case !useAsm:
 					mulPanel(out, left, right, c.RowStep, a.RowStep, a.ColStep, step, rows, depth, width, adding)
 				case width >= 8:
-					mulWideAVX2(&out[0], &left[0], &right[0], c.RowStep, a.RowStep, a.ColStep, step, rows, depth, width, adding)
+					mulWideAsm(&out[0], &left[0], &right[0], c.RowStep, a.RowStep, a.ColStep, step, rows, depth, width, adding)
 				default:
-					mulNarrowAVX2(&out[0], &left[0], &right[0], c.RowStep, a.RowStep, a.ColStep, step, rows, depth, width, adding)
+					mulNarrowAsm(&out[0], &left[0], &right[0], c.RowStep, a.RowStep, a.ColStep, step, rows, depth, width, adding)
 				}
 			}
 		}
@@ -167,8 +167,8 @@ func mulPanel(c, a, b []float32, cRow, aRow, aCol, bRow, rows, depth, width int,
 // one, without the checks that would take as long as the product.
 func AddOuter(c, x, y []float32) {
 	c = c[:len(x)*len(y)]
-	if useAVX2 && len(x) > 0 && len(y) >= 8 && len(y) <= panelWidth {
-		mulWideAVX2(&c[0], &x[0], &y[0], len(y), 1, 0, 0, len(x), 1, len(y), true)
+	if useAsm && len(x) > 0 && len(y) >= 8 && len(y) <= panelWidth {
+		mulWideAsm(&c[0], &x[0], &y[0], len(y), 1, 0, 0, len(x), 1, len(y), true)
 		return
 	}
 	for i, v := range x {
@@ -179,9 +179,9 @@ func AddOuter(c, x, y []float32) {
 // MultiplyRows sets entry (i, j) of dst to src[i*dst.Cols+j]·factors[j].
 func MultiplyRows(dst Matrix, src, factors []float32) {
 	src, factors = src[:dst.Rows*dst.Cols], factors[:dst.Cols]
-	if useAVX2 && len(src) > 0 && dst.Cols%8 == 0 {
+	if useAsm && len(src) > 0 && dst.Cols%8 == 0 {
 		_ = dst.Row(dst.Rows - 1)
-		multiplyRowsAVX2(&dst.Data[0], &src[0], &factors[0], dst.RowStep, dst.Rows, dst.Cols)
+		multiplyRowsAsm(&dst.Data[0], &src[0], &factors[0], dst.RowStep, dst.Rows, dst.Cols)
 		return
 	}
 	for i := range dst.Rows {
@@ -192,8 +192,8 @@ func MultiplyRows(dst Matrix, src, factors []float32) {
 // Dot returns the sum of x[i]·y[i]; y is at least as long as x.
 func Dot(x, y []float32) float32 {
 	y = y[:len(x)]
-	if useAVX2 {
-		return dotAVX2(x, y)
+	if useAsm {
+		return dotAsm(x, y)
 	}
 	// Four sums do not wait for each other.
 	var a, b, c, d float32
@@ -208,8 +208,8 @@ func Dot(x, y []float32) float32 {
 
 // Sum returns the sum of x, rounded as its Dot with ones would be.
 func Sum(x []float32) float32 {
-	if useAVX2 {
-		return sumAVX2(x)
+	if useAsm {
+		return sumAsm(x)
 	}
 	var a, b, c, d float32
 	for ; len(x) >= 4; x = x[4:] {
@@ -224,8 +224,8 @@ func Sum(x []float32) float32 {
 // Axpy adds a·x to y; x is at least as long as y.
 func Axpy(y []float32, a float32, x []float32) {
 	x = x[:len(y)]
-	if useAVX2 {
-		axpyAVX2(y, a, x)
+	if useAsm {
+		axpyAsm(y, a, x)
 		return
 	}
 	for i, v := range x {

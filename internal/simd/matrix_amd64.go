@@ -4,31 +4,31 @@
 
 package simd
 
-// mulWideAVX2 multiplies a panel of 8 to 16 columns, as two vectors that may overlap.
+// mulWideAsm multiplies a panel of 8 to 16 columns, as two vectors that may overlap.
 //
 //go:noescape
-func mulWideAVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, rows int, depth int, width int, add bool)
+func mulWideAsm(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, rows int, depth int, width int, add bool)
 
-// mulNarrowAVX2 multiplies a panel of 1 to 7 columns, as one masked vector.
+// mulNarrowAsm multiplies a panel of 1 to 7 columns, as one masked vector.
 //
 //go:noescape
-func mulNarrowAVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, rows int, depth int, width int, add bool)
+func mulNarrowAsm(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, rows int, depth int, width int, add bool)
 
 //go:noescape
-func dotAVX2(x []float32, y []float32) float32
+func dotAsm(x []float32, y []float32) float32
 
 //go:noescape
-func sumAVX2(x []float32) float32
+func sumAsm(x []float32) float32
 
 //go:noescape
-func axpyAVX2(y []float32, a float32, x []float32)
+func axpyAsm(y []float32, a float32, x []float32)
 
-// transpose8AVX2 transposes a block of 8 × 8.
+// transpose8Asm transposes a block of 8 × 8.
 //
 //go:noescape
-func transpose8AVX2(dst *float32, src *float32, dstRow int, srcRow int)
+func transpose8Asm(dst *float32, src *float32, dstRow int, srcRow int)
 
-// multiplyRowsAVX2 takes at least one row, and whole vectors of columns.
+// multiplyRowsAsm takes at least one row, and whole vectors of columns.
 //
 //go:noescape
-func multiplyRowsAVX2(dst *float32, src *float32, factors *float32, dstRow int, rows int, cols int)
+func multiplyRowsAsm(dst *float32, src *float32, factors *float32, dstRow int, rows int, cols int)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func mulWideAVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, rows int, depth int, width int, add bool)
+// func mulWideAsm(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, rows int, depth int, width int, add bool)
 // Requires: AVX, FMA3
-TEXT ·mulWideAVX2(SB), NOSPLIT, $0-81
+TEXT ·mulWideAsm(SB), NOSPLIT, $0-81
 	MOVQ c+0(FP), AX
 	MOVQ a+8(FP), CX
 	MOVQ cRow+24(FP), DX
@@ -441,9 +441,9 @@ tile0:
 	VZEROUPPER
 	RET
 
-// func mulNarrowAVX2(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, rows int, depth int, width int, add bool)
+// func mulNarrowAsm(c *float32, a *float32, b *float32, cRow int, aRow int, aCol int, bRow int, rows int, depth int, width int, add bool)
 // Requires: AVX, FMA3
-TEXT ·mulNarrowAVX2(SB), NOSPLIT, $0-81
+TEXT ·mulNarrowAsm(SB), NOSPLIT, $0-81
 	MOVQ    c+0(FP), AX
 	MOVQ    a+8(FP), CX
 	MOVQ    cRow+24(FP), DX
@@ -808,9 +808,9 @@ DATA matrixMask<>+56(SB)/4, $0x00000000
 DATA matrixMask<>+60(SB)/4, $0x00000000
 GLOBL matrixMask<>(SB), RODATA|NOPTR, $64
 
-// func dotAVX2(x []float32, y []float32) float32
+// func dotAsm(x []float32, y []float32) float32
 // Requires: AVX, FMA3, SSE
-TEXT ·dotAVX2(SB), NOSPLIT, $0-52
+TEXT ·dotAsm(SB), NOSPLIT, $0-52
 	MOVQ   x_base+0(FP), AX
 	MOVQ   y_base+24(FP), CX
 	MOVQ   x_len+8(FP), DX
@@ -870,9 +870,9 @@ after1:
 	MOVSS X1, ret+48(FP)
 	RET
 
-// func sumAVX2(x []float32) float32
+// func sumAsm(x []float32) float32
 // Requires: AVX, SSE
-TEXT ·sumAVX2(SB), NOSPLIT, $0-28
+TEXT ·sumAsm(SB), NOSPLIT, $0-28
 	MOVQ   x_base+0(FP), AX
 	MOVQ   x_len+8(FP), CX
 	VXORPS Y0, Y0, Y0
@@ -923,9 +923,9 @@ after1:
 	MOVSS X1, ret+24(FP)
 	RET
 
-// func axpyAVX2(y []float32, a float32, x []float32)
+// func axpyAsm(y []float32, a float32, x []float32)
 // Requires: AVX, FMA3
-TEXT ·axpyAVX2(SB), NOSPLIT, $0-56
+TEXT ·axpyAsm(SB), NOSPLIT, $0-56
 	MOVQ         x_base+32(FP), AX
 	MOVQ         y_base+0(FP), CX
 	MOVQ         y_len+8(FP), DX
@@ -979,9 +979,9 @@ after1:
 	VZEROUPPER
 	RET
 
-// func transpose8AVX2(dst *float32, src *float32, dstRow int, srcRow int)
+// func transpose8Asm(dst *float32, src *float32, dstRow int, srcRow int)
 // Requires: AVX
-TEXT ·transpose8AVX2(SB), NOSPLIT, $0-32
+TEXT ·transpose8Asm(SB), NOSPLIT, $0-32
 	MOVQ       dst+0(FP), AX
 	MOVQ       src+8(FP), CX
 	MOVQ       dstRow+16(FP), DX
@@ -1047,9 +1047,9 @@ TEXT ·transpose8AVX2(SB), NOSPLIT, $0-32
 	VZEROUPPER
 	RET
 
-// func multiplyRowsAVX2(dst *float32, src *float32, factors *float32, dstRow int, rows int, cols int)
+// func multiplyRowsAsm(dst *float32, src *float32, factors *float32, dstRow int, rows int, cols int)
 // Requires: AVX
-TEXT ·multiplyRowsAVX2(SB), NOSPLIT, $0-48
+TEXT ·multiplyRowsAsm(SB), NOSPLIT, $0-48
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ factors+16(FP), DX

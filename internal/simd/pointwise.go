@@ -8,8 +8,8 @@ import "math"
 // Subtract sets dst[i] = a[i] − b[i].
 func Subtract(dst, a, b []float32) {
 	a, b = a[:len(dst)], b[:len(dst)]
-	if useAVX2 {
-		subtractAVX2(dst, a, b)
+	if useAsm {
+		subtractAsm(dst, a, b)
 	}
 	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] = a[i] - b[i]
@@ -19,8 +19,8 @@ func Subtract(dst, a, b []float32) {
 // Multiply sets dst[i] = a[i]·b[i].
 func Multiply(dst, a, b []float32) {
 	a, b = a[:len(dst)], b[:len(dst)]
-	if useAVX2 {
-		multiplyAVX2(dst, a, b)
+	if useAsm {
+		multiplyAsm(dst, a, b)
 	}
 	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] = a[i] * b[i]
@@ -30,8 +30,8 @@ func Multiply(dst, a, b []float32) {
 // AddProducts adds a[i]·b[i] to dst[i].
 func AddProducts(dst, a, b []float32) {
 	a, b = a[:len(dst)], b[:len(dst)]
-	if useAVX2 {
-		addProductsAVX2(dst, a, b)
+	if useAsm {
+		addProductsAsm(dst, a, b)
 	}
 	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] += a[i] * b[i]
@@ -41,8 +41,8 @@ func AddProducts(dst, a, b []float32) {
 // Affine sets dst[i] = gain·src[i] + bias.
 func Affine(dst, src []float32, gain, bias float32) {
 	src = src[:len(dst)]
-	if useAVX2 {
-		affineAVX2(dst, src, gain, bias)
+	if useAsm {
+		affineAsm(dst, src, gain, bias)
 	}
 	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] = gain*src[i] + bias
@@ -52,8 +52,8 @@ func Affine(dst, src []float32, gain, bias float32) {
 // Roots sets dst[i] = √(src[i] + offset).
 func Roots(dst, src []float32, offset float32) {
 	src = src[:len(dst)]
-	if useAVX2 {
-		rootsAVX2(dst, src, offset)
+	if useAsm {
+		rootsAsm(dst, src, offset)
 	}
 	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] = float32(math.Sqrt(float64(src[i] + offset)))
@@ -63,8 +63,8 @@ func Roots(dst, src []float32, offset float32) {
 // InverseRoots sets dst[i] = 1/√src[i].
 func InverseRoots(dst, src []float32) {
 	src = src[:len(dst)]
-	if useAVX2 {
-		inverseRootsAVX2(dst, src, 1)
+	if useAsm {
+		inverseRootsAsm(dst, src, 1)
 	}
 	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] = 1 / float32(math.Sqrt(float64(src[i])))
@@ -74,8 +74,8 @@ func InverseRoots(dst, src []float32) {
 // KeepLeast lowers dst[i] to src[i] where that is less. Neither may be NaN.
 func KeepLeast(dst, src []float32) {
 	src = src[:len(dst)]
-	if useAVX2 {
-		keepLeastAVX2(dst, src)
+	if useAsm {
+		keepLeastAsm(dst, src)
 	}
 	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] = min(dst[i], src[i])
@@ -85,8 +85,8 @@ func KeepLeast(dst, src []float32) {
 // Clamp sets dst[i] to src[i], kept within [low, high].
 func Clamp(dst, src []float32, low, high float32) {
 	src = src[:len(dst)]
-	if useAVX2 {
-		clampAVX2(dst, src, low, high)
+	if useAsm {
+		clampAsm(dst, src, low, high)
 	}
 	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		dst[i] = min(max(src[i], low), high)
@@ -96,8 +96,8 @@ func Clamp(dst, src []float32, low, high float32) {
 // Gate sets dst[i] to 0 where by[i] is not positive.
 func Gate(dst, by []float32) {
 	by = by[:len(dst)]
-	if useAVX2 {
-		gateAVX2(dst, by)
+	if useAsm {
+		gateAsm(dst, by)
 	}
 	for i := wholeVectors(len(dst)); i < len(dst); i++ {
 		// A mask, since half of a layer's sums are positive and no branch could foresee which.
@@ -114,8 +114,8 @@ func Gate(dst, by []float32) {
 func AddRectified(above, below, a, b []float32, weight float32) {
 	n := len(above)
 	below, a, b = below[:n], a[:n], b[:n]
-	if useAVX2 {
-		addRectifiedAVX2(above, below, a, b, weight)
+	if useAsm {
+		addRectifiedAsm(above, below, a, b, weight)
 	}
 	for i := wholeVectors(n); i < n; i++ {
 		top := max(a[i], b[i])

@@ -5,31 +5,31 @@
 package simd
 
 //go:noescape
-func subtractAVX2(dst []float32, a []float32, b []float32)
+func subtractAsm(dst []float32, a []float32, b []float32)
 
 //go:noescape
-func multiplyAVX2(dst []float32, a []float32, b []float32)
+func multiplyAsm(dst []float32, a []float32, b []float32)
 
 //go:noescape
-func addProductsAVX2(dst []float32, a []float32, b []float32)
+func addProductsAsm(dst []float32, a []float32, b []float32)
 
 //go:noescape
-func affineAVX2(dst []float32, src []float32, gain float32, bias float32)
+func affineAsm(dst []float32, src []float32, gain float32, bias float32)
 
 //go:noescape
-func rootsAVX2(dst []float32, src []float32, offset float32)
+func rootsAsm(dst []float32, src []float32, offset float32)
 
 //go:noescape
-func inverseRootsAVX2(dst []float32, src []float32, one float32)
+func inverseRootsAsm(dst []float32, src []float32, one float32)
 
 //go:noescape
-func keepLeastAVX2(dst []float32, src []float32)
+func keepLeastAsm(dst []float32, src []float32)
 
 //go:noescape
-func clampAVX2(dst []float32, src []float32, low float32, high float32)
+func clampAsm(dst []float32, src []float32, low float32, high float32)
 
 //go:noescape
-func gateAVX2(dst []float32, by []float32)
+func gateAsm(dst []float32, by []float32)
 
 //go:noescape
-func addRectifiedAVX2(above []float32, below []float32, a []float32, b []float32, weight float32)
+func addRectifiedAsm(above []float32, below []float32, a []float32, b []float32, weight float32)

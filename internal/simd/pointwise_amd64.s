@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func subtractAVX2(dst []float32, a []float32, b []float32)
+// func subtractAsm(dst []float32, a []float32, b []float32)
 // Requires: AVX
-TEXT ·subtractAVX2(SB), NOSPLIT, $0-72
+TEXT ·subtractAsm(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
@@ -27,9 +27,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func multiplyAVX2(dst []float32, a []float32, b []float32)
+// func multiplyAsm(dst []float32, a []float32, b []float32)
 // Requires: AVX
-TEXT ·multiplyAVX2(SB), NOSPLIT, $0-72
+TEXT ·multiplyAsm(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
@@ -50,9 +50,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func addProductsAVX2(dst []float32, a []float32, b []float32)
+// func addProductsAsm(dst []float32, a []float32, b []float32)
 // Requires: AVX, FMA3
-TEXT ·addProductsAVX2(SB), NOSPLIT, $0-72
+TEXT ·addProductsAsm(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
@@ -74,9 +74,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func affineAVX2(dst []float32, src []float32, gain float32, bias float32)
+// func affineAsm(dst []float32, src []float32, gain float32, bias float32)
 // Requires: AVX, FMA3
-TEXT ·affineAVX2(SB), NOSPLIT, $0-56
+TEXT ·affineAsm(SB), NOSPLIT, $0-56
 	VBROADCASTSS gain+48(FP), Y0
 	VBROADCASTSS bias+52(FP), Y1
 	MOVQ         dst_base+0(FP), AX
@@ -98,9 +98,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func rootsAVX2(dst []float32, src []float32, offset float32)
+// func rootsAsm(dst []float32, src []float32, offset float32)
 // Requires: AVX
-TEXT ·rootsAVX2(SB), NOSPLIT, $0-52
+TEXT ·rootsAsm(SB), NOSPLIT, $0-52
 	VBROADCASTSS offset+48(FP), Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -121,9 +121,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func inverseRootsAVX2(dst []float32, src []float32, one float32)
+// func inverseRootsAsm(dst []float32, src []float32, one float32)
 // Requires: AVX
-TEXT ·inverseRootsAVX2(SB), NOSPLIT, $0-52
+TEXT ·inverseRootsAsm(SB), NOSPLIT, $0-52
 	VBROADCASTSS one+48(FP), Y0
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         src_base+24(FP), CX
@@ -144,9 +144,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func keepLeastAVX2(dst []float32, src []float32)
+// func keepLeastAsm(dst []float32, src []float32)
 // Requires: AVX
-TEXT ·keepLeastAVX2(SB), NOSPLIT, $0-48
+TEXT ·keepLeastAsm(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
@@ -166,9 +166,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func clampAVX2(dst []float32, src []float32, low float32, high float32)
+// func clampAsm(dst []float32, src []float32, low float32, high float32)
 // Requires: AVX
-TEXT ·clampAVX2(SB), NOSPLIT, $0-56
+TEXT ·clampAsm(SB), NOSPLIT, $0-56
 	VBROADCASTSS low+48(FP), Y0
 	VBROADCASTSS high+52(FP), Y1
 	MOVQ         dst_base+0(FP), AX
@@ -190,9 +190,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func gateAVX2(dst []float32, by []float32)
+// func gateAsm(dst []float32, by []float32)
 // Requires: AVX
-TEXT ·gateAVX2(SB), NOSPLIT, $0-48
+TEXT ·gateAsm(SB), NOSPLIT, $0-48
 	VXORPS Y0, Y0, Y0
 	MOVQ   dst_base+0(FP), AX
 	MOVQ   by_base+24(FP), CX
@@ -213,9 +213,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func addRectifiedAVX2(above []float32, below []float32, a []float32, b []float32, weight float32)
+// func addRectifiedAsm(above []float32, below []float32, a []float32, b []float32, weight float32)
 // Requires: AVX, FMA3
-TEXT ·addRectifiedAVX2(SB), NOSPLIT, $0-100
+TEXT ·addRectifiedAsm(SB), NOSPLIT, $0-100
 	VBROADCASTSS weight+96(FP), Y0
 	MOVQ         above_base+0(FP), AX
 	MOVQ         below_base+24(FP), CX

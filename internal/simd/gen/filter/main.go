@@ -21,7 +21,7 @@ func main() {
 }
 
 func convolve() {
-	emit.Kernel("convolveAVX2", "func(dst, src []float32, stride int, weights []float32)")
+	emit.Kernel("convolveAsm", "func(dst, src []float32, stride int, weights []float32)")
 	dst, src, weights := emit.Base("dst"), emit.Base("src"), emit.Base("weights")
 	left, taps := emit.Length("dst"), emit.Length("weights")
 	stride := emit.Argument("stride")
@@ -65,7 +65,7 @@ func convolve() {
 }
 
 func widen() {
-	emit.Kernel("widenAVX2", "func(dst []float32, src []uint8)")
+	emit.Kernel("widenAsm", "func(dst []float32, src []uint8)")
 	dst, src := emit.Base("dst"), emit.Base("src")
 	emit.Each(emit.Length("dst"), 8, func(i Register) {
 		v := YMM()
@@ -76,7 +76,7 @@ func widen() {
 }
 
 func narrow() {
-	emit.Kernel("narrowAVX2", "func(dst []uint8, src []float32, gain, bias, top float32)")
+	emit.Kernel("narrowAsm", "func(dst []uint8, src []float32, gain, bias, top float32)")
 	dst, src := emit.Base("dst"), emit.Base("src")
 	gain, bias, top := emit.Broadcast("gain"), emit.Broadcast("bias"), emit.Broadcast("top")
 	emit.Each(emit.Length("dst"), 8, func(i Register) {
@@ -93,7 +93,7 @@ func narrow() {
 }
 
 func evens() {
-	emit.Kernel("evensAVX2", "func(dst, src []float32)")
+	emit.Kernel("evensAsm", "func(dst, src []float32)")
 	dst, src := emit.Base("dst"), emit.Base("src")
 	emit.Each(emit.Length("dst"), 8, func(i Register) {
 		v := YMM()
@@ -104,14 +104,14 @@ func evens() {
 	})
 }
 
-// sampleBatch is the most points that sampleAVX2 takes; the caller knows it too.
+// sampleBatch is the most points that sampleAsm takes; the caller knows it too.
 const sampleBatch = 384
 
 // sample first locates all points and then reads them: in one loop, the chain from a
 // coordinate to its pixel is too long for the processor to overlap. It loads each pixel
 // together with its right neighbour, which is faster than the gather instructions.
 func sample() {
-	TEXT("sampleAVX2", 0, "func(dst, src, us, vs []float32, width int32, k *[10]float32)")
+	TEXT("sampleAsm", 0, "func(dst, src, us, vs []float32, width int32, k *[10]float32)")
 	Pragma("noescape")
 	dst, upper, us, vs := emit.Base("dst"), emit.Base("src"), emit.Base("us"), emit.Base("vs")
 	located, n, i := GP64(), emit.Length("dst"), GP64()

@@ -17,10 +17,10 @@ const tileRows = 6
 
 func main() {
 	ConstraintExpr("!purego")
-	panel("mulWideAVX2", "8 to 16 columns, as two vectors that may overlap", true)
-	panel("mulNarrowAVX2", "1 to 7 columns, as one masked vector", false)
-	total("dotAVX2", "x", "y")
-	total("sumAVX2", "x")
+	panel("mulWideAsm", "8 to 16 columns, as two vectors that may overlap", true)
+	panel("mulNarrowAsm", "1 to 7 columns, as one masked vector", false)
+	total("dotAsm", "x", "y")
+	total("sumAsm", "x")
 	axpy()
 	transpose()
 	multiplyRows()
@@ -206,7 +206,7 @@ func total(name string, slices ...string) {
 }
 
 func axpy() {
-	emit.Kernel("axpyAVX2", "func(y []float32, a float32, x []float32)")
+	emit.Kernel("axpyAsm", "func(y []float32, a float32, x []float32)")
 	x, y := emit.Base("x"), emit.Base("y")
 	n := emit.Length("y")
 	a := emit.Broadcast("a")

@@ -9,8 +9,8 @@ import (
 )
 
 func multiplyRows() {
-	emit.Kernel("multiplyRowsAVX2", "func(dst, src, factors *float32, dstRow, rows, cols int)")
-	Doc("multiplyRowsAVX2 takes at least one row, and whole vectors of columns.")
+	emit.Kernel("multiplyRowsAsm", "func(dst, src, factors *float32, dstRow, rows, cols int)")
+	Doc("multiplyRowsAsm takes at least one row, and whole vectors of columns.")
 	dst, src, factors := emit.Argument("dst"), emit.Argument("src"), emit.Argument("factors")
 	dstRow, rows, width, at := bytesOf("dstRow"), emit.Argument("rows"), bytesOf("cols"), GP64()
 	Label("row")
@@ -31,8 +31,8 @@ func multiplyRows() {
 }
 
 func transpose() {
-	emit.Kernel("transpose8AVX2", "func(dst, src *float32, dstRow, srcRow int)")
-	Doc("transpose8AVX2 transposes a block of 8 × 8.")
+	emit.Kernel("transpose8Asm", "func(dst, src *float32, dstRow, srcRow int)")
+	Doc("transpose8Asm transposes a block of 8 × 8.")
 	dst, src, dstRow, srcRow := emit.Argument("dst"), emit.Argument("src"), bytesOf("dstRow"), bytesOf("srcRow")
 	var rows, next [8]reg.VecVirtual
 	for i := range rows {

@@ -38,20 +38,20 @@ func main() {
 	ConstraintExpr("!purego")
 	triple, pair := []string{"dst", "a", "b"}, []string{"dst", "src"}
 
-	emit.Kernel("subtractAVX2", "func(dst, a, b []float32)")
+	emit.Kernel("subtractAsm", "func(dst, a, b []float32)")
 	eachVector(triple, func(at []Mem) VecVirtual { return apply(VSUBPS, emit.Loaded(at[1]), at[2]) })
 
-	emit.Kernel("multiplyAVX2", "func(dst, a, b []float32)")
+	emit.Kernel("multiplyAsm", "func(dst, a, b []float32)")
 	eachVector(triple, func(at []Mem) VecVirtual { return apply(VMULPS, emit.Loaded(at[1]), at[2]) })
 
-	emit.Kernel("addProductsAVX2", "func(dst, a, b []float32)")
+	emit.Kernel("addProductsAsm", "func(dst, a, b []float32)")
 	eachVector(triple, func(at []Mem) VecVirtual {
 		sum := emit.Loaded(at[0])
 		VFMADD231PS(at[2], emit.Loaded(at[1]), sum)
 		return sum
 	})
 
-	emit.Kernel("affineAVX2", "func(dst, src []float32, gain, bias float32)")
+	emit.Kernel("affineAsm", "func(dst, src []float32, gain, bias float32)")
 	gain, bias := emit.Broadcast("gain"), emit.Broadcast("bias")
 	eachVector(pair, func(at []Mem) VecVirtual {
 		v := emit.Loaded(at[1])
@@ -59,7 +59,7 @@ func main() {
 		return v
 	})
 
-	emit.Kernel("rootsAVX2", "func(dst, src []float32, offset float32)")
+	emit.Kernel("rootsAsm", "func(dst, src []float32, offset float32)")
 	offset := emit.Broadcast("offset")
 	eachVector(pair, func(at []Mem) VecVirtual {
 		v := apply(VADDPS, offset, at[1])
@@ -67,7 +67,7 @@ func main() {
 		return v
 	})
 
-	emit.Kernel("inverseRootsAVX2", "func(dst, src []float32, one float32)")
+	emit.Kernel("inverseRootsAsm", "func(dst, src []float32, one float32)")
 	one := emit.Broadcast("one")
 	eachVector(pair, func(at []Mem) VecVirtual {
 		v := YMM()
@@ -75,14 +75,14 @@ func main() {
 		return apply(VDIVPS, one, v)
 	})
 
-	emit.Kernel("keepLeastAVX2", "func(dst, src []float32)")
+	emit.Kernel("keepLeastAsm", "func(dst, src []float32)")
 	eachVector(pair, func(at []Mem) VecVirtual { return apply(VMINPS, emit.Loaded(at[0]), at[1]) })
 
-	emit.Kernel("clampAVX2", "func(dst, src []float32, low, high float32)")
+	emit.Kernel("clampAsm", "func(dst, src []float32, low, high float32)")
 	low, high := emit.Broadcast("low"), emit.Broadcast("high")
 	eachVector(pair, func(at []Mem) VecVirtual { return apply(VMINPS, high, apply(VMAXPS, low, at[1])) })
 
-	emit.Kernel("gateAVX2", "func(dst, by []float32)")
+	emit.Kernel("gateAsm", "func(dst, by []float32)")
 	zero := YMM()
 	VXORPS(zero, zero, zero)
 	eachVector([]string{"dst", "by"}, func(at []Mem) VecVirtual {
@@ -93,7 +93,7 @@ func main() {
 		return open
 	})
 
-	emit.Kernel("addRectifiedAVX2", "func(above, below, a, b []float32, weight float32)")
+	emit.Kernel("addRectifiedAsm", "func(above, below, a, b []float32, weight float32)")
 	weight := emit.Broadcast("weight")
 	eachVector([]string{"above", "below", "a", "b"}, func(at []Mem) VecVirtual {
 		a, b := emit.Loaded(at[2]), emit.Loaded(at[3])

@@ -2,4 +2,4 @@
 
 package simd
 
-const hasAssembly = true
+const allowAssembly = true

@@ -1,0 +1,15 @@
+// Package neon writes the kernels for arm64, a file for each family. They take their
+// signatures and their contracts from the kernels of the same name for amd64, and
+// round as those do.
+package neon
+
+import "maps"
+
+// Kernels returns the body of each kernel, by its name without the suffix Asm.
+func Kernels() map[string]func() {
+	all := map[string]func(){}
+	for _, family := range []map[string]func(){filter, matrix, pointwise} {
+		maps.Copy(all, family)
+	}
+	return all
+}
