@@ -4,11 +4,16 @@ package imagefile
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
 	"image"
 	"slices"
 
 	"github.com/gen2brain/heic"
+
+	"github.com/pentimento/pentimento/internal/parallel"
+	"github.com/pentimento/pentimento/internal/raster"
 )
 
 // libheif pads rows to at least shortestRow bytes, but its Go wrapper reads them as
@@ -19,9 +24,38 @@ const shortestRow, rowAlignment = 64, 16
 // H.273 that are not JPEG's: BT.709 and BT.2020.
 var lumaWeights = map[int][2]float32{1: {0.2126, 0.0722}, 9: {0.2627, 0.0593}}
 
-// decodeHEIC returns an upright picture. The decoder hands on Y'CbCr as it was
-// stored, whatever its range and matrix.
+// decodeHEIC gives the decoder a picture's tiles one by one where it can. That uses
+// all cores and little memory, and keeps each call short: the garbage collector, and
+// with it the whole program, may have to wait for one to return.
 func decodeHEIC(data []byte) (image.Image, error) {
+	h := readHEIF(data)
+	tiles := h.tiles(data)
+	if tiles == nil {
+		return h.decodeHEVC(data)
+	}
+	size := h.size(h.primary)
+	whole, failures := raster.NewImage(size.X, size.Y), make([]error, len(tiles))
+	parallel.For(len(tiles), func(i int) {
+		picture, err := h.decodeHEVC(tiles[i].file())
+		if err == nil && picture.Bounds().Size() != tiles[i].place.Size() {
+			err = errors.New("a tile is not of the size that it states")
+		}
+		if failures[i] = err; err != nil {
+			return
+		}
+		place := tiles[i].place.Intersect(whole.Bounds())
+		for k, plane := range FromImage(picture).Planes() {
+			for y := range place.Dy() {
+				copy(whole.Planes()[k].Row(place.Min.Y + y)[place.Min.X:], plane.Row(y))
+			}
+		}
+	})
+	return whole.YCbCr(), cmp.Or(failures...)
+}
+
+// decodeHEVC decodes the file h or one of its tiles. The decoder hands on Y'CbCr as
+// it was stored, whatever its range and matrix.
+func (h heif) decodeHEVC(data []byte) (image.Image, error) {
 	picture, err := heic.Decode(bytes.NewReader(data))
 	if err != nil {
 		return nil, err
@@ -34,7 +68,7 @@ func decodeHEIC(data []byte) (image.Image, error) {
 		return picture, nil
 	}
 	// A tiled picture may leave it to its tiles to describe their colour.
-	for _, property := range slices.Concat(heifProperties(data)) {
+	for _, property := range slices.Concat(h.properties[h.primary], h.all) {
 		if property.name != "colr" || !bytes.HasPrefix(property.content, []byte("nclx")) || len(property.content) < 11 {
 			continue
 		}

@@ -1,14 +1,11 @@
 package imagefile
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"image"
 	"iter"
 	"slices"
-
-	"github.com/gen2brain/avif"
 )
 
 // HEIC and AVIF share one container, of boxes within boxes (ISO/IEC 23008-12).
@@ -74,47 +71,66 @@ func (f *fields) next(length int) (n int) {
 	return n
 }
 
-// heifProperties returns the properties of the primary picture, in the order in
-// which they apply, and those of all pictures.
-func heifProperties(data []byte) (primary, all []box) {
+// heif is what a file says of its items: pictures, their tiles, and metadata.
+type heif struct {
+	meta    []byte
+	primary int
+	// properties has those of each item in the order in which they apply, and all those of any.
+	properties map[int][]box
+	all        []box
+}
+
+func readHEIF(data []byte) heif {
 	meta := fields(findBox(data, "meta"))
 	meta.next(4)
 	// These boxes begin with a version and flags, which say how long their numbers are.
 	pitm, iprp := fields(findBox(meta, "pitm")), findBox(meta, "iprp")
-	primaryItem := pitm.next(2 + 2*min(pitm.next(4)>>24, 1))
-	all = slices.Collect(boxes(findBox(iprp, "ipco")))
+	h := heif{meta: meta, primary: pitm.next(2 + 2*min(pitm.next(4)>>24, 1)), properties: map[int][]box{}}
+	h.all = slices.Collect(boxes(findBox(iprp, "ipco")))
 	ipma := fields(findBox(iprp, "ipma"))
 	itemLength, indexLength := 2+2*min(ipma.next(1), 1), 1+ipma.next(3)&1
 	for ipma.next(4); len(ipma) > 0; {
 		item := ipma.next(itemLength)
 		for range ipma.next(1) {
 			// The highest bit says only whether the property is essential.
-			index := ipma.next(indexLength) &^ (1 << (8*indexLength - 1))
-			if item == primaryItem && 1 <= index && index <= len(all) {
-				primary = append(primary, all[index-1])
+			if index := ipma.next(indexLength) &^ (1 << (8*indexLength - 1)); 1 <= index && index <= len(h.all) {
+				h.properties[item] = append(h.properties[item], h.all[index-1])
 			}
 		}
 	}
-	return primary, all
+	return h
+}
+
+// property returns the content of an item's first property of a name, or nil.
+func (h heif) property(item int, name string) fields {
+	for _, p := range h.properties[item] {
+		if p.name == name {
+			return p.content
+		}
+	}
+	return nil
+}
+
+// size returns an item's size as stored, or zero.
+func (h heif) size(item int) image.Point {
+	size := h.property(item, "ispe")
+	size.next(4)
+	return image.Pt(size.next(4), size.next(4))
 }
 
 // heifConfig reads the size without starting a decoder, which takes most of a second.
 func heifConfig(data []byte) (image.Config, error) {
-	primary, _ := heifProperties(data)
-	for _, property := range primary {
-		if size := fields(property.content); property.name == "ispe" {
-			size.next(4)
-			return image.Config{Width: size.next(4), Height: size.next(4)}, nil
-		}
+	h := readHEIF(data)
+	if size := h.size(h.primary); size != (image.Point{}) {
+		return image.Config{Width: size.X, Height: size.Y}, nil
 	}
 	return image.Config{}, errors.New("it does not state its size")
 }
 
-// heifOrientation returns the turn and the mirroring that the container asks for.
-// They overrule EXIF.
-func heifOrientation(data []byte) (o orientation) {
-	primary, _ := heifProperties(data)
-	for _, property := range primary {
+// orientation returns the turn and the mirroring that the container asks for. They
+// overrule EXIF.
+func (h heif) orientation() (o orientation) {
+	for _, property := range h.properties[h.primary] {
 		switch value := (*fields)(&property.content).next(1); {
 		case property.name == "irot":
 			for range value & 3 {
@@ -128,36 +144,4 @@ func heifOrientation(data []byte) (o orientation) {
 		}
 	}
 	return o
-}
-
-// decodeAVIF mends what the decoder leaves out: it takes no notice of cropping,
-// and returns straight alpha in the types for premultiplied.
-func decodeAVIF(data []byte) (image.Image, error) {
-	picture, err := avif.Decode(bytes.NewReader(data))
-	switch m := picture.(type) {
-	case *image.RGBA:
-		return m.SubImage(cleanAperture(data, m.Rect)), nil
-	case *image.RGBA64:
-		return m.SubImage(cleanAperture(data, m.Rect)), nil
-	}
-	return picture, err
-}
-
-// cleanAperture returns the part of a stored picture that is to be shown.
-func cleanAperture(data []byte, whole image.Rectangle) image.Rectangle {
-	primary, _ := heifProperties(data)
-	for _, property := range primary {
-		if property.name != "clap" {
-			continue
-		}
-		f := fields(property.content)
-		fraction := func() float64 { return float64(int32(f.next(4))) / float64(max(f.next(4), 1)) }
-		w, h, right, down := fraction(), fraction(), fraction(), fraction()
-		// The offsets are those of the centre.
-		x, y := int((float64(whole.Dx())-w)/2+right), int((float64(whole.Dy())-h)/2+down)
-		if part := image.Rect(x, y, x+int(w), y+int(h)); !part.Empty() && part.In(whole) {
-			return part
-		}
-	}
-	return whole
 }

@@ -307,7 +307,6 @@ func FuzzDecode(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
 		ReadMetadata(data)
-		heifOrientation(data)
 		for _, page := range TIFFPages(data) {
 			_, _ = page.File()
 		}

@@ -34,10 +34,13 @@ func readLayout(data []byte, format Format) (o orientation, moreFrames int) {
 	case TIFF:
 		frames = len(TIFFPages(data))
 	case AVIF:
-		o = heifOrientation(data)
+		o = readHEIF(data).orientation()
 	case HEIC:
-		// Its decoder has already turned it.
+		// The decoder has already turned a picture that it was given whole.
 		o = orientation{}
+		if h := readHEIF(data); h.tiles(data) != nil {
+			o = h.orientation()
+		}
 	}
 	return o, max(frames-1, 0)
 }

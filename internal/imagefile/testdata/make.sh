@@ -1,7 +1,7 @@
 #!/bin/sh
 # Saves colour.png in many ways with other people's encoders. It is a 45 x 35 px
 # reduction of scikit-image's "chelsea" by Stefan van der Walt (CC0).
-# Needs ImageMagick, jpegtran, libwebp, libavif and libheif.
+# Needs ImageMagick, jpegtran, libwebp, libavif and libheif, and in LIBHEIF what tiles.py needs.
 #
 # exact/NAME-* must decode to the pixels of NAME.png, and near/NAME-* nearly so.
 set -eu
@@ -68,4 +68,9 @@ heif-enc -q 70 --matrix_coefficients=1 --full_range_flag=0 wide.png -o near/wide
 convert wide.png PNG48:deep.png
 heif-enc -q 70 deep.png -o near/wide-10bit.heic
 rm deep.png
+convert colour.png -resize 171x140! -strip PNG24:large.png
+convert large.png -rotate 90 turned.png
+python3 tiles.py "$LIBHEIF" large.png near/large-tiled.heic 128
+python3 tiles.py "$LIBHEIF" turned.png near/large-tiled-turned.heic 128 90
+rm turned.png
 heif-enc -q 20 colour.png -o narrow.heic
