@@ -31,8 +31,8 @@ func Spectra(dst []Spectrum, pix []uint8, stride, advance int) {
 		return
 	}
 	_ = pix[(len(dst)-1)*advance+7*stride+7]
-	if useAVX2 {
-		spectraAVX2((*[64]uint16)(&dst[0]), pix, len(dst), stride, advance, &dctDown, &dctAcross)
+	if useAsm {
+		spectraAsm((*[64]uint16)(&dst[0]), pix, len(dst), stride, advance, &dctDown, &dctAcross)
 		return
 	}
 	for i := range dst {
@@ -69,8 +69,8 @@ func transformRows(dst, src *[64]float32) {
 // straight between powers of two.
 func SlidingBits(pix []uint8, stride int) (bits [8]float32) {
 	var sums [8]int32
-	if _ = pix[7*stride+14]; useAVX2 {
-		slidingBitsAVX2(&sums, &pix[0], stride, &dctDown, &dctAcross)
+	if _ = pix[7*stride+14]; useAsm {
+		slidingBitsAsm(&sums, &pix[0], stride, &dctDown, &dctAcross)
 	} else {
 		var spectra [8]Spectrum
 		Spectra(spectra[:], pix, stride, 1)

@@ -5,7 +5,7 @@
 package simd
 
 //go:noescape
-func spectraAVX2(dst *[64]uint16, pix []uint8, blocks int, stride int, advance int, down *[64]float32, across *[64]float32)
+func spectraAsm(dst *[64]uint16, pix []uint8, blocks int, stride int, advance int, down *[64]float32, across *[64]float32)
 
 //go:noescape
-func slidingBitsAVX2(sums *[8]int32, pix *uint8, stride int, down *[64]float32, across *[64]float32)
+func slidingBitsAsm(sums *[8]int32, pix *uint8, stride int, down *[64]float32, across *[64]float32)

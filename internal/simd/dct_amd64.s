@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func spectraAVX2(dst *[64]uint16, pix []uint8, blocks int, stride int, advance int, down *[64]float32, across *[64]float32)
+// func spectraAsm(dst *[64]uint16, pix []uint8, blocks int, stride int, advance int, down *[64]float32, across *[64]float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·spectraAVX2(SB), NOSPLIT, $256-72
+TEXT ·spectraAsm(SB), NOSPLIT, $256-72
 	MOVQ dst+0(FP), AX
 	MOVQ blocks+32(FP), CX
 	MOVQ pix_base+8(FP), DX
@@ -288,9 +288,9 @@ block:
 	VZEROUPPER
 	RET
 
-// func slidingBitsAVX2(sums *[8]int32, pix *uint8, stride int, down *[64]float32, across *[64]float32)
+// func slidingBitsAsm(sums *[8]int32, pix *uint8, stride int, down *[64]float32, across *[64]float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·slidingBitsAVX2(SB), NOSPLIT, $512-40
+TEXT ·slidingBitsAsm(SB), NOSPLIT, $512-40
 	MOVQ         pix+8(FP), AX
 	MOVQ         stride+16(FP), CX
 	MOVQ         down+24(FP), DX

@@ -29,8 +29,8 @@ func (f *Fan) share(first int, x, y float32) (direction int, amount float32) {
 // SumDirections sets sums[k] to what all vectors (xs[i], ys[i]) give to each direction of fans[k].
 func SumDirections(sums *[3][8]float32, xs, ys []float32, fans *[3]Fan) {
 	ys = ys[:len(xs)]
-	if useAVX2 {
-		sumDirectionsAVX2(&sums[0][0], xs, ys, &fans[0].x[0])
+	if useAsm {
+		sumDirectionsAsm(&sums[0][0], xs, ys, &fans[0].x[0])
 		return
 	}
 	for k := range fans {
@@ -56,8 +56,8 @@ func PoolCell(i int) int { return (8*i+4+PoolSide)/(2*PoolSide) - 1 }
 
 // PoolDirections sets the cells, row by row, to the weighted sums of what the vectors give to each direction.
 func PoolDirections(cells *[16 * 8]float32, xs, ys *[PoolSide * (PoolSide + 1)]float32, fan *Fan, window *Window) {
-	if useAVX2 {
-		poolDirectionsAVX2(&cells[0], &xs[0], &ys[0], &fan.x[0], &window[0][0])
+	if useAsm {
+		poolDirectionsAsm(&cells[0], &xs[0], &ys[0], &fan.x[0], &window[0][0])
 		return
 	}
 	clear(cells[:])

@@ -5,7 +5,7 @@
 package simd
 
 //go:noescape
-func sumDirectionsAVX2(sums *float32, xs []float32, ys []float32, fans *float32)
+func sumDirectionsAsm(sums *float32, xs []float32, ys []float32, fans *float32)
 
 //go:noescape
-func poolDirectionsAVX2(cells *float32, xs *float32, ys *float32, fan *float32, window *float32)
+func poolDirectionsAsm(cells *float32, xs *float32, ys *float32, fan *float32, window *float32)

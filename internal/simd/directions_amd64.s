@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func sumDirectionsAVX2(sums *float32, xs []float32, ys []float32, fans *float32)
+// func sumDirectionsAsm(sums *float32, xs []float32, ys []float32, fans *float32)
 // Requires: AVX, FMA3
-TEXT ·sumDirectionsAVX2(SB), NOSPLIT, $0-64
+TEXT ·sumDirectionsAsm(SB), NOSPLIT, $0-64
 	MOVQ    sums+0(FP), AX
 	MOVQ    xs_base+8(FP), CX
 	MOVQ    ys_base+32(FP), DX
@@ -55,9 +55,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func poolDirectionsAVX2(cells *float32, xs *float32, ys *float32, fan *float32, window *float32)
+// func poolDirectionsAsm(cells *float32, xs *float32, ys *float32, fan *float32, window *float32)
 // Requires: AVX, FMA3
-TEXT ·poolDirectionsAVX2(SB), $1024-40
+TEXT ·poolDirectionsAsm(SB), $1024-40
 	MOVQ    cells+0(FP), AX
 	MOVQ    xs+8(FP), CX
 	MOVQ    ys+16(FP), DX

@@ -45,7 +45,7 @@ func (y *yard) lot() []byte {
 }
 
 // fenced returns n whole numbers from low to high.
-func fenced[T uint8 | int8 | int16 | uint16 | int32 | uint32 | float32](y *yard, n, low, high int) []T {
+func fenced[T uint8 | int16 | uint16 | int32 | uint32 | float32](y *yard, n, low, high int) []T {
 	lot := y.lot()
 	room := unsafe.Slice((*T)(unsafe.Pointer(&lot[0])), lotSize/unsafe.Sizeof(T(0)))
 	values := room[:n:n]
@@ -77,43 +77,24 @@ func (y *yard) matrix(rows, cols int) Matrix {
 	return AsMatrix(y.floats(rows*cols), rows, cols)
 }
 
+func (y *yard) shorts(n int) []int16 { return fenced[int16](y, n, -2000, 2000) }
+
+// one returns a value of seeded floats, such as an array.
+func one[T any](y *yard) *T { return &recast[T](y.floats(int(unsafe.Sizeof(*new(T)) / 4)))[0] }
+
+// note keeps numbers that a kernel returned, so that they are compared too.
+func note[T ~int | ~int32 | ~float32](y *yard, values ...T) {
+	for i, slots := 0, y.floats(len(values)); i < len(values); i++ {
+		slots[i] = float32(values[i])
+	}
+}
+
 // either returns a matrix that is transposed half of the time.
 func (y *yard) either(rows, cols int) Matrix {
 	if y.IntN(2) == 0 {
 		return y.matrix(cols, rows).T()
 	}
 	return y.matrix(rows, cols)
-}
-
-// fencedCalls use each kernel at a size n of 1 or more. What they return, they leave in a slice.
-var fencedCalls = map[string]func(y *yard, n int){
-	"Mul":          func(y *yard, n int) { Mul(y.matrix(n%17, n), y.either(n%17, n%5), y.either(n%5, n)) },
-	"MulAdd":       func(y *yard, n int) { MulAdd(y.matrix(n, n%19), y.either(n, 9), y.either(9, n%19)) },
-	"CopyFrom":     func(y *yard, n int) { y.matrix(n, n%21).CopyFrom(y.either(n, n%21)) },
-	"AddOuter":     func(y *yard, n int) { AddOuter(y.floats(n*(n%18)), y.floats(n), y.floats(n%18)) },
-	"MultiplyRows": func(y *yard, n int) { MultiplyRows(y.matrix(3, n), y.floats(3*n), y.floats(n)) },
-	"Dot":          func(y *yard, n int) { y.floats(1)[0] = Dot(y.floats(n), y.floats(n)) },
-	"Sum":          func(y *yard, n int) { y.floats(1)[0] = Sum(y.floats(n)) },
-	"Axpy":         func(y *yard, n int) { Axpy(y.floats(n), 3, y.floats(n)) },
-
-	"Subtract":     func(y *yard, n int) { Subtract(y.floats(n), y.floats(n), y.floats(n)) },
-	"Multiply":     func(y *yard, n int) { Multiply(y.floats(n), y.floats(n), y.floats(n)) },
-	"AddProducts":  func(y *yard, n int) { AddProducts(y.floats(n), y.floats(n), y.floats(n)) },
-	"Affine":       func(y *yard, n int) { Affine(y.floats(n), y.floats(n), 2, 3) },
-	"Roots":        func(y *yard, n int) { Roots(y.floats(n), y.floats(n), 20) },
-	"InverseRoots": func(y *yard, n int) { InverseRoots(y.floats(n), y.positives(n)) },
-	"KeepLeast":    func(y *yard, n int) { KeepLeast(y.floats(n), y.floats(n)) },
-	"Clamp":        func(y *yard, n int) { Clamp(y.floats(n), y.floats(n), -3, 7) },
-	"Gate":         func(y *yard, n int) { Gate(y.floats(n), y.floats(n)) },
-	"AddRectified": func(y *yard, n int) { AddRectified(y.floats(n), y.floats(n), y.floats(n), y.floats(n), 2) },
-
-	"Convolve": func(y *yard, n int) { Convolve(y.floats(n), y.floats(n+n%7*3), 3, y.floats(1+n%7)) },
-	"Widen":    func(y *yard, n int) { Widen(y.floats(n), y.bytes(n)) },
-	"Narrow":   func(y *yard, n int) { Narrow(y.bytes(n), y.floats(n), 9.25, 100) },
-	"Evens":    func(y *yard, n int) { Evens(y.floats(n), y.floats(2*n-n%2)) },
-	"Sample": func(y *yard, n int) {
-		Sample(y.floats(5*n), y.floats(7*5), 7, 5, y.floats(5*n), y.floats(5*n), &[6]float32{0.25, 0.125, 3, -0.125, 0.25, 2})
-	},
 }
 
 func TestKernelsStayInTheirSlicesAndAgreeWithTheirTwins(t *testing.T) {
@@ -134,7 +115,7 @@ func TestKernelsStayInTheirSlicesAndAgreeWithTheirTwins(t *testing.T) {
 				plainly(func() { want = run(n, true) })
 				for _, atEnd := range []bool{false, true} {
 					for i, got := range run(n, atEnd) {
-						if !(math.Abs(got-want[i]) <= 1e-4) {
+						if !(math.Abs(got-want[i]) <= max(roundings[name], 1e-4)) {
 							t.Fatalf("size %d: value %d of all slices is %v, and %v in plain Go", n, i, got, want[i])
 						}
 					}

@@ -199,12 +199,12 @@ TEXT ·widenAsm(SB), NOSPLIT, $0-48
 
 while2:
 	FMOVD 0(R1), F0
-	VUXTL V0.B8, V1.H8
-	VUXTL V1.H4, V2.S4
-	VUXTL2 V1.H8, V3.S4
-	WORD $0x4e21d842 // scvtf v2.4s, v2.4s
-	WORD $0x4e21d863 // scvtf v3.4s, v3.4s
-	FSTPQ (F2, F3), 0(R0)
+	WORD $0x2f08a400 // uxtl v0.8h, v0.8b
+	WORD $0x6f10a401 // uxtl2 v1.4s, v0.8h
+	WORD $0x2f10a400 // uxtl v0.4s, v0.4h
+	WORD $0x4e21d800 // scvtf v0.4s, v0.4s
+	WORD $0x4e21d821 // scvtf v1.4s, v1.4s
+	FSTPQ (F0, F1), 0(R0)
 	ADD $8, R1, R1
 	ADD $32, R0, R0
 	SUB $8, R2, R2
@@ -230,9 +230,9 @@ while2:
 	FLDPQ 0(R1), (F2, F3)
 	WORD $0x6e20dc42 // fmul v2.4s, v2.4s, v0.4s
 	WORD $0x4e21d442 // fadd v2.4s, v2.4s, v1.4s
-	WORD $0x6ea1b842 // fcvtzu v2.4s, v2.4s
 	WORD $0x6e20dc63 // fmul v3.4s, v3.4s, v0.4s
 	WORD $0x4e21d463 // fadd v3.4s, v3.4s, v1.4s
+	WORD $0x6ea1b842 // fcvtzu v2.4s, v2.4s
 	WORD $0x6ea1b863 // fcvtzu v3.4s, v3.4s
 	WORD $0x2e614842 // uqxtn v2.4h, v2.4s
 	WORD $0x6e614862 // uqxtn2 v2.8h, v3.4s
@@ -281,26 +281,25 @@ TEXT ·sampleAsm(SB), $4608-112
 	FMOVS width+96(FP), F0
 	VDUP V0.S[0], V0.S4
 	VMOVI $0, V1.B16
-	FMOVS 0(R2), F2
-	VDUP V2.S[0], V2.S4
-	FMOVS 4(R2), F3
-	VDUP V3.S[0], V3.S4
-	FMOVS 8(R2), F4
-	VDUP V4.S[0], V4.S4
-	FMOVS 12(R2), F5
-	VDUP V5.S[0], V5.S4
-	FMOVS 16(R2), F6
-	VDUP V6.S[0], V6.S4
-	FMOVS 20(R2), F7
-	VDUP V7.S[0], V7.S4
-	FMOVS 24(R2), F8
-	VDUP V8.S[0], V8.S4
-	FMOVS 28(R2), F9
-	VDUP V9.S[0], V9.S4
-	FMOVS 32(R2), F10
-	VDUP V10.S[0], V10.S4
-	FMOVS 36(R2), F11
-	VDUP V11.S[0], V11.S4
+	VLD1R 0(R2), [V2.S4]
+	ADD $4, R2, R6
+	VLD1R 0(R6), [V3.S4]
+	ADD $8, R2, R6
+	VLD1R 0(R6), [V4.S4]
+	ADD $12, R2, R6
+	VLD1R 0(R6), [V5.S4]
+	ADD $16, R2, R6
+	VLD1R 0(R6), [V6.S4]
+	ADD $20, R2, R6
+	VLD1R 0(R6), [V7.S4]
+	ADD $24, R2, R6
+	VLD1R 0(R6), [V8.S4]
+	ADD $28, R2, R6
+	VLD1R 0(R6), [V9.S4]
+	ADD $32, R2, R6
+	VLD1R 0(R6), [V10.S4]
+	ADD $36, R2, R6
+	VLD1R 0(R6), [V11.S4]
 	MOVD R1, R6
 
 repeat1:

@@ -10,9 +10,9 @@ type Moments struct {
 
 // CompareSquares returns the moments of a and b.
 func CompareSquares(a, b *[64]float32, gain, offset float32) (m Moments) {
-	if useAVX2 {
+	if useAsm {
 		var sums [8]float32
-		compareSquaresAVX2(&sums, a, b, gain, offset)
+		compareSquaresAsm(&sums, a, b, gain, offset)
 		return Moments{sums[0], sums[1], sums[2], sums[3], sums[4]}
 	}
 	mean := Sum(a[:]) / 64
@@ -37,8 +37,8 @@ func WeightedProducts(a, b, weights []float32, stride int) (sums [9]float32) {
 	if a, b = a[:2*stride+n], b[:2*stride+n]; n%8 != 0 {
 		panic("simd: the weights are no multiple of eight")
 	}
-	if useAVX2 {
-		weightedProductsAVX2(&sums, a, b, weights, stride)
+	if useAsm {
+		weightedProductsAsm(&sums, a, b, weights, stride)
 		return sums
 	}
 	b0, b1, b2 := b[:n], b[stride:][:n], b[2*stride:][:n]

@@ -5,7 +5,7 @@
 package simd
 
 //go:noescape
-func compareSquaresAVX2(sums *[8]float32, a *[64]float32, b *[64]float32, gain float32, offset float32)
+func compareSquaresAsm(sums *[8]float32, a *[64]float32, b *[64]float32, gain float32, offset float32)
 
 //go:noescape
-func weightedProductsAVX2(sums *[9]float32, a []float32, b []float32, weights []float32, stride int)
+func weightedProductsAsm(sums *[9]float32, a []float32, b []float32, weights []float32, stride int)

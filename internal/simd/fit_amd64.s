@@ -15,9 +15,9 @@ DATA fitConstants<>+28(SB)/4, $0x00000007
 DATA fitConstants<>+32(SB)/4, $(0.015625)
 GLOBL fitConstants<>(SB), RODATA|NOPTR, $36
 
-// func compareSquaresAVX2(sums *[8]float32, a *[64]float32, b *[64]float32, gain float32, offset float32)
+// func compareSquaresAsm(sums *[8]float32, a *[64]float32, b *[64]float32, gain float32, offset float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·compareSquaresAVX2(SB), NOSPLIT, $0-32
+TEXT ·compareSquaresAsm(SB), NOSPLIT, $0-32
 	MOVQ         sums+0(FP), AX
 	MOVQ         a+8(FP), CX
 	MOVQ         b+16(FP), DX
@@ -157,9 +157,9 @@ TEXT ·compareSquaresAVX2(SB), NOSPLIT, $0-32
 	VZEROUPPER
 	RET
 
-// func weightedProductsAVX2(sums *[9]float32, a []float32, b []float32, weights []float32, stride int)
+// func weightedProductsAsm(sums *[9]float32, a []float32, b []float32, weights []float32, stride int)
 // Requires: AVX, FMA3
-TEXT ·weightedProductsAVX2(SB), NOSPLIT, $0-88
+TEXT ·weightedProductsAsm(SB), NOSPLIT, $0-88
 	MOVQ   sums+0(FP), AX
 	MOVQ   a_base+8(FP), CX
 	MOVQ   b_base+32(FP), DX

@@ -31,8 +31,8 @@ func BlocksToPixels(pix []uint8, stride int, blocks []Coefficients, steps *[64]u
 	for k, step := range steps {
 		scaled[k] = float32(step) / 8
 	}
-	if useAVX2 {
-		blocksToPixelsAVX2(&pix[0], stride, &blocks[0], len(blocks), &scaled, &waves, middleLevel)
+	if useAsm {
+		blocksToPixelsAsm(&pix[0], stride, &blocks[0], len(blocks), &scaled, &waves, middleLevel)
 		return
 	}
 	for i := range blocks {

@@ -5,4 +5,4 @@
 package simd
 
 //go:noescape
-func blocksToPixelsAVX2(pix *uint8, stride int, blocks *[64]int16, n int, steps *[64]float32, waves *[64]float32, middle float32)
+func blocksToPixelsAsm(pix *uint8, stride int, blocks *[64]int16, n int, steps *[64]float32, waves *[64]float32, middle float32)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func blocksToPixelsAVX2(pix *uint8, stride int, blocks *[64]int16, n int, steps *[64]float32, waves *[64]float32, middle float32)
+// func blocksToPixelsAsm(pix *uint8, stride int, blocks *[64]int16, n int, steps *[64]float32, waves *[64]float32, middle float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·blocksToPixelsAVX2(SB), NOSPLIT, $256-52
+TEXT ·blocksToPixelsAsm(SB), NOSPLIT, $256-52
 	MOVQ         pix+0(FP), AX
 	MOVQ         stride+8(FP), CX
 	MOVQ         blocks+16(FP), DX

@@ -11,10 +11,10 @@ import (
 func AppendExtrema(xs []int32, above, row, below []float32, floor float32) []int32 {
 	above, below = above[:len(row)], below[:len(row)]
 	x := 1
-	for useAVX2 && len(row)-1-x >= 8 {
+	for wholeVectors(len(row)-1-x) > 0 {
 		var marks [64]uint8
 		n := min((len(row)-1-x)/8, len(marks))
-		extremaAVX2(marks[:n], above[x-1:], row[x-1:], below[x-1:], floor)
+		extremaAsm(marks[:n], above[x-1:], row[x-1:], below[x-1:], floor)
 		for i := 0; i < n; i += 8 {
 			for word := binary.LittleEndian.Uint64(marks[i:]); word != 0; word &= word - 1 {
 				xs = append(xs, int32(x+8*i+bits.TrailingZeros64(word)))
@@ -25,7 +25,7 @@ func AppendExtrema(xs []int32, above, row, below []float32, floor float32) []int
 	// The last vector overlaps the one before.
 	if last := len(row) - 9; x > 1 && x+1 < len(row) {
 		var marks [1]uint8
-		extremaAVX2(marks[:], above[last-1:], row[last-1:], below[last-1:], floor)
+		extremaAsm(marks[:], above[last-1:], row[last-1:], below[last-1:], floor)
 		for word := marks[0] >> (x - last); word != 0; word &= word - 1 {
 			xs = append(xs, int32(x+bits.TrailingZeros8(word)))
 		}

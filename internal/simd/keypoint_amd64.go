@@ -5,7 +5,7 @@
 package simd
 
 //go:noescape
-func extremaAVX2(marks []uint8, above []float32, row []float32, below []float32, floor float32)
+func extremaAsm(marks []uint8, above []float32, row []float32, below []float32, floor float32)
 
 //go:noescape
 func polarAVX2(length []float32, turn []float32, xs []float32, ys []float32)

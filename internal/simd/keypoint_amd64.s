@@ -70,9 +70,9 @@ DATA keypointConstants<>+248(SB)/4, $0x80000000
 DATA keypointConstants<>+252(SB)/4, $0x80000000
 GLOBL keypointConstants<>(SB), RODATA|NOPTR, $256
 
-// func extremaAVX2(marks []uint8, above []float32, row []float32, below []float32, floor float32)
+// func extremaAsm(marks []uint8, above []float32, row []float32, below []float32, floor float32)
 // Requires: AVX, AVX2, SSE
-TEXT ·extremaAVX2(SB), NOSPLIT, $0-100
+TEXT ·extremaAsm(SB), NOSPLIT, $0-100
 	MOVQ         marks_base+0(FP), AX
 	MOVQ         above_base+24(FP), CX
 	MOVQ         row_base+48(FP), DX

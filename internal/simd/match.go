@@ -28,8 +28,8 @@ func (s *Shortlist) Choose(query *Sketch, sketches []Sketch, places []uint32, sp
 			panic("simd: bad range of sketches")
 		}
 	}
-	if useAVX2 && entries > 0 {
-		nearestAVX2((*[8]uint32)(s), query, &sketches[0], &places[0], (*[4][2]int)(spans), at, Place(gap, gap))
+	if useAsm && entries > 0 {
+		nearestAsm((*[8]uint32)(s), query, &sketches[0], &places[0], (*[4][2]int)(spans), at, Place(gap, gap))
 		return
 	}
 	for i := range s {
@@ -71,14 +71,14 @@ func BlockDistances(dst []int32, pix []uint8, stride, side, at int, shifts []int
 		_ = starts[at+shift]
 	}
 	switch {
-	case useAVX2 && side == 8:
-		blockDistances8AVX2(dst, &starts[at], stride, shifts)
-	case useAVX2 && side == 16:
-		blockDistances16AVX2(dst, &starts[at], stride, shifts)
-	case useAVX2 && side == 32:
-		blockDistances32AVX2(dst, &starts[at], stride, shifts)
-	case useAVX2 && side == 64:
-		blockDistances64AVX2(dst, &starts[at], stride, shifts)
+	case useAsm && side == 8:
+		blockDistances8Asm(dst, &starts[at], stride, shifts)
+	case useAsm && side == 16:
+		blockDistances16Asm(dst, &starts[at], stride, shifts)
+	case useAsm && side == 32:
+		blockDistances32Asm(dst, &starts[at], stride, shifts)
+	case useAsm && side == 64:
+		blockDistances64Asm(dst, &starts[at], stride, shifts)
 	default:
 		for i, shift := range shifts {
 			dst[i] = blockDistancePlain(pix[at:], pix[at+shift:], stride, side)

@@ -5,25 +5,25 @@
 package simd
 
 //go:noescape
-func nearestAVX2(best *[8]uint32, query *[2]uint64, sketches *[2]uint64, places *uint32, spans *[4][2]int, at uint32, gaps uint32)
+func nearestAsm(best *[8]uint32, query *[2]uint64, sketches *[2]uint64, places *uint32, spans *[4][2]int, at uint32, gaps uint32)
 
 //go:noescape
-func sweepAVX2(out *[6]uint32, own *uint64, around *uint64, stride int, small *[1024]uint16, pairs *[1024]uint16, large *[1024]uint16, labels *[1024]uint16)
+func sweepAsm(out *[6]uint32, own *uint64, around *uint64, stride int, small *[1024]uint16, pairs *[1024]uint16, large *[1024]uint16, labels *[1024]uint16)
 
 //go:noescape
-func dominoesAVX2(dst *uint64, upper *uint8, lower *uint8, n int)
+func dominoesAsm(dst *uint64, upper *uint8, lower *uint8, n int)
 
 //go:noescape
-func meansAndGrainAVX2(means *uint8, grain *uint8, above *uint8, row *uint8, below *uint8, n int)
+func meansAndGrainAsm(means *uint8, grain *uint8, above *uint8, row *uint8, below *uint8, n int)
 
 //go:noescape
-func blockDistances8AVX2(dst []int32, block *uint8, stride int, shifts []int)
+func blockDistances8Asm(dst []int32, block *uint8, stride int, shifts []int)
 
 //go:noescape
-func blockDistances16AVX2(dst []int32, block *uint8, stride int, shifts []int)
+func blockDistances16Asm(dst []int32, block *uint8, stride int, shifts []int)
 
 //go:noescape
-func blockDistances32AVX2(dst []int32, block *uint8, stride int, shifts []int)
+func blockDistances32Asm(dst []int32, block *uint8, stride int, shifts []int)
 
 //go:noescape
-func blockDistances64AVX2(dst []int32, block *uint8, stride int, shifts []int)
+func blockDistances64Asm(dst []int32, block *uint8, stride int, shifts []int)

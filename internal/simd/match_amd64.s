@@ -14,9 +14,9 @@ DATA packedOrder<>+24(SB)/4, $0x00000005
 DATA packedOrder<>+28(SB)/4, $0x00000007
 GLOBL packedOrder<>(SB), RODATA|NOPTR, $32
 
-// func nearestAVX2(best *[8]uint32, query *[2]uint64, sketches *[2]uint64, places *uint32, spans *[4][2]int, at uint32, gaps uint32)
+// func nearestAsm(best *[8]uint32, query *[2]uint64, sketches *[2]uint64, places *uint32, spans *[4][2]int, at uint32, gaps uint32)
 // Requires: AVX, AVX2
-TEXT ·nearestAVX2(SB), NOSPLIT, $0-48
+TEXT ·nearestAsm(SB), NOSPLIT, $0-48
 	MOVQ           best+0(FP), AX
 	MOVQ           sketches+16(FP), CX
 	MOVQ           places+24(FP), DX
@@ -85,9 +85,9 @@ spanDone:
 	VZEROUPPER
 	RET
 
-// func sweepAVX2(out *[6]uint32, own *uint64, around *uint64, stride int, small *[1024]uint16, pairs *[1024]uint16, large *[1024]uint16, labels *[1024]uint16)
+// func sweepAsm(out *[6]uint32, own *uint64, around *uint64, stride int, small *[1024]uint16, pairs *[1024]uint16, large *[1024]uint16, labels *[1024]uint16)
 // Requires: AVX, AVX2
-TEXT ·sweepAVX2(SB), NOSPLIT, $0-64
+TEXT ·sweepAsm(SB), NOSPLIT, $0-64
 	MOVQ         own+8(FP), AX
 	MOVQ         around+16(FP), CX
 	MOVQ         stride+24(FP), DX
@@ -244,9 +244,9 @@ DATA dominoPicks<>+30(SB)/1, $0x0d
 DATA dominoPicks<>+31(SB)/1, $0x0e
 GLOBL dominoPicks<>(SB), RODATA|NOPTR, $32
 
-// func dominoesAVX2(dst *uint64, upper *uint8, lower *uint8, n int)
+// func dominoesAsm(dst *uint64, upper *uint8, lower *uint8, n int)
 // Requires: AVX, AVX2
-TEXT ·dominoesAVX2(SB), NOSPLIT, $0-32
+TEXT ·dominoesAsm(SB), NOSPLIT, $0-32
 	MOVQ dst+0(FP), AX
 	MOVQ upper+8(FP), CX
 	MOVQ lower+16(FP), DX
@@ -268,9 +268,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func meansAndGrainAVX2(means *uint8, grain *uint8, above *uint8, row *uint8, below *uint8, n int)
+// func meansAndGrainAsm(means *uint8, grain *uint8, above *uint8, row *uint8, below *uint8, n int)
 // Requires: AVX, AVX2
-TEXT ·meansAndGrainAVX2(SB), NOSPLIT, $0-48
+TEXT ·meansAndGrainAsm(SB), NOSPLIT, $0-48
 	MOVQ         means+0(FP), AX
 	MOVQ         grain+8(FP), CX
 	MOVQ         above+16(FP), DX
@@ -328,9 +328,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func blockDistances8AVX2(dst []int32, block *uint8, stride int, shifts []int)
+// func blockDistances8Asm(dst []int32, block *uint8, stride int, shifts []int)
 // Requires: AVX, AVX2
-TEXT ·blockDistances8AVX2(SB), NOSPLIT, $0-64
+TEXT ·blockDistances8Asm(SB), NOSPLIT, $0-64
 	MOVQ         dst_base+0(FP), AX
 	MOVQ         dst_len+8(FP), CX
 	MOVQ         block+24(FP), DX
@@ -391,9 +391,9 @@ shift:
 	VZEROUPPER
 	RET
 
-// func blockDistances16AVX2(dst []int32, block *uint8, stride int, shifts []int)
+// func blockDistances16Asm(dst []int32, block *uint8, stride int, shifts []int)
 // Requires: AVX, AVX2
-TEXT ·blockDistances16AVX2(SB), NOSPLIT, $0-64
+TEXT ·blockDistances16Asm(SB), NOSPLIT, $0-64
 	MOVQ           dst_base+0(FP), AX
 	MOVQ           dst_len+8(FP), CX
 	MOVQ           block+24(FP), DX
@@ -474,9 +474,9 @@ shift:
 	VZEROUPPER
 	RET
 
-// func blockDistances32AVX2(dst []int32, block *uint8, stride int, shifts []int)
+// func blockDistances32Asm(dst []int32, block *uint8, stride int, shifts []int)
 // Requires: AVX, AVX2
-TEXT ·blockDistances32AVX2(SB), NOSPLIT, $0-64
+TEXT ·blockDistances32Asm(SB), NOSPLIT, $0-64
 	MOVQ dst_base+0(FP), AX
 	MOVQ dst_len+8(FP), CX
 	MOVQ block+24(FP), DX
@@ -613,9 +613,9 @@ shift:
 	VZEROUPPER
 	RET
 
-// func blockDistances64AVX2(dst []int32, block *uint8, stride int, shifts []int)
+// func blockDistances64Asm(dst []int32, block *uint8, stride int, shifts []int)
 // Requires: AVX, AVX2
-TEXT ·blockDistances64AVX2(SB), NOSPLIT, $0-64
+TEXT ·blockDistances64Asm(SB), NOSPLIT, $0-64
 	MOVQ dst_base+0(FP), AX
 	MOVQ dst_len+8(FP), CX
 	MOVQ block+24(FP), DX

@@ -6,8 +6,8 @@ import "encoding/binary"
 func Dominoes(dst []uint64, upper, lower []uint8) {
 	// The kernel reads one pixel more than it uses.
 	done := min(len(dst), len(upper)-4, len(lower)-4) &^ 3
-	if useAVX2 && done > 0 {
-		dominoesAVX2(&dst[0], &upper[0], &lower[0], done)
+	if useAsm && done > 0 {
+		dominoesAsm(&dst[0], &upper[0], &lower[0], done)
 	} else {
 		done = 0
 	}
@@ -22,9 +22,9 @@ func Dominoes(dst []uint64, upper, lower []uint8) {
 func MeansAndGrain(means, grain, above, row, below []uint8) {
 	means, grain, above, below = means[:len(row)], grain[:len(row)], above[:len(row)], below[:len(row)]
 	done := 0
-	if useAVX2 && len(row) >= 18 {
+	if useAsm && len(row) >= 18 {
 		done = (len(row) - 2) &^ 15
-		meansAndGrainAVX2(&means[1], &grain[1], &above[1], &row[1], &below[1], done)
+		meansAndGrainAsm(&means[1], &grain[1], &above[1], &row[1], &below[1], done)
 	}
 	for x := 1 + done; x < len(row)-1; x++ {
 		four := int(row[x]) + int(row[x+1]) + int(below[x]) + int(below[x+1])

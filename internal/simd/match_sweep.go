@@ -55,9 +55,9 @@ type Best struct {
 func Sweep(dominoes []uint64, stride, at int, small, pairs, large *Costs) (block, window Best) {
 	around := dominoes[at-SweepReach*(stride+1):][:(sweepSide+1)*stride+sweepSide]
 	var out [6]uint32
-	if useAVX2 {
+	if useAsm {
 		type volume = [len(Costs{})]uint16
-		sweepAVX2(&out, &dominoes[at], &around[0], stride, (*volume)(small), (*volume)(pairs), (*volume)(large), (*volume)(&sweepLabels))
+		sweepAsm(&out, &dominoes[at], &around[0], stride, (*volume)(small), (*volume)(pairs), (*volume)(large), (*volume)(&sweepLabels))
 	} else {
 		sweepPlain(&out, dominoes[at], dominoes[at+2*stride], around, stride, small, pairs, large)
 	}

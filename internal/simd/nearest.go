@@ -57,14 +57,14 @@ func (r Rank) Distance() int32 { return int32(r) / BlockRows }
 // picked row of a table. The caller vouches that every pick lies within the table.
 func (b *Block) Nearest(dst []uint8, table []uint8, picks []int32) {
 	dst = dst[:len(picks)]
-	if useAVX2 {
+	if useAsm {
 		// The kernel takes eight rows at a time. A repeat of the first never wins.
 		for c := range b.width / 8 {
 			for i := b.rows; i%8 != 0; i++ {
 				b.words[c][i] = b.words[c][0]
 			}
 		}
-		nearestRowAVX2(dst, table, picks, &b.words[0][0], b.rows, b.width)
+		nearestRowAsm(dst, table, picks, &b.words[0][0], b.rows, b.width)
 		return
 	}
 	var query [BlockWidth / 8]uint64
@@ -84,8 +84,8 @@ func (b *Block) Nearest(dst []uint8, table []uint8, picks []int32) {
 // Neighbours sets ranks[k][i] to the k-th nearest of the block's rows to its row i.
 // Every radius must be above zero, so that no row is its own neighbour.
 func (b *Block) Neighbours(ranks *[Kept][BlockRows]Rank) {
-	if useAVX2 {
-		neighboursAVX2((*int32)(&ranks[0][0]), &b.words[0][0], &b.Discs[0][0], b.rows, b.width)
+	if useAsm {
+		neighboursAsm((*int32)(&ranks[0][0]), &b.words[0][0], &b.Discs[0][0], b.rows, b.width)
 		return
 	}
 	offer := func(i int, next Rank) {

@@ -5,7 +5,7 @@
 package simd
 
 //go:noescape
-func nearestRowAVX2(dst []uint8, table []uint8, picks []int32, words *uint64, rows int, width int)
+func nearestRowAsm(dst []uint8, table []uint8, picks []int32, words *uint64, rows int, width int)
 
 //go:noescape
-func neighboursAVX2(ranks *int32, words *uint64, discs *float32, rows int, width int)
+func neighboursAsm(ranks *int32, words *uint64, discs *float32, rows int, width int)

@@ -30,9 +30,9 @@ DATA nearestLanes<>+88(SB)/4, $0x00000005
 DATA nearestLanes<>+92(SB)/4, $0x00000007
 GLOBL nearestLanes<>(SB), RODATA|NOPTR, $96
 
-// func nearestRowAVX2(dst []uint8, table []uint8, picks []int32, words *uint64, rows int, width int)
+// func nearestRowAsm(dst []uint8, table []uint8, picks []int32, words *uint64, rows int, width int)
 // Requires: AVX, AVX2
-TEXT ·nearestRowAVX2(SB), NOSPLIT, $0-96
+TEXT ·nearestRowAsm(SB), NOSPLIT, $0-96
 	MOVQ dst_base+0(FP), AX
 	MOVQ table_base+24(FP), CX
 	MOVQ picks_base+48(FP), DX
@@ -111,9 +111,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func neighboursAVX2(ranks *int32, words *uint64, discs *float32, rows int, width int)
+// func neighboursAsm(ranks *int32, words *uint64, discs *float32, rows int, width int)
 // Requires: AVX, AVX2, FMA3
-TEXT ·neighboursAVX2(SB), NOSPLIT, $0-40
+TEXT ·neighboursAsm(SB), NOSPLIT, $0-40
 	MOVQ ranks+0(FP), AX
 	MOVQ words+8(FP), CX
 	MOVQ discs+16(FP), DX

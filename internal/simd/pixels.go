@@ -6,9 +6,9 @@ import "image/color"
 func SplitTriples(a, b, c, triples []uint8) {
 	b, c, triples = b[:len(a)], c[:len(a)], triples[:3*len(a)]
 	done := 0
-	if useAVX2 && len(a) >= 16 {
+	if useAsm && len(a) >= 16 {
 		done = len(a) &^ 15
-		splitTriplesAVX2(&a[0], &b[0], &c[0], &triples[0], done)
+		splitTriplesAsm(&a[0], &b[0], &c[0], &triples[0], done)
 	}
 	for i := done; i < len(a); i++ {
 		p := triples[3*i : 3*i+3]
@@ -20,9 +20,9 @@ func SplitTriples(a, b, c, triples []uint8) {
 func ToYCbCr(r, g, b []uint8) {
 	g, b = g[:len(r)], b[:len(r)]
 	done := 0
-	if useAVX2 && len(r) >= 8 {
+	if useAsm && len(r) >= 8 {
 		done = len(r) &^ 7
-		toYCbCrAVX2(&r[0], &g[0], &b[0], done)
+		toYCbCrAsm(&r[0], &g[0], &b[0], done)
 	}
 	for i := done; i < len(r); i++ {
 		r[i], g[i], b[i] = color.RGBToYCbCr(r[i], g[i], b[i])
@@ -33,10 +33,10 @@ func ToYCbCr(r, g, b []uint8) {
 func AddPaeth(row, above []uint8, size int) {
 	above = above[:len(row)]
 	done := size
-	if useAVX2 && (size == 3 || size == 4) && len(row) >= 2*size {
+	if useAsm && (size == 3 || size == 4) && len(row) >= 2*size {
 		// The kernel would read beyond the last pixel.
 		done = (len(row)/size - 1) * size
-		paethAVX2(&row[0], &above[0], done, size)
+		paethAsm(&row[0], &above[0], done, size)
 	} else {
 		for i := range size {
 			row[i] += above[i]

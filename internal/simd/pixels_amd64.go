@@ -5,10 +5,10 @@
 package simd
 
 //go:noescape
-func splitTriplesAVX2(a *uint8, b *uint8, c *uint8, triples *uint8, n int)
+func splitTriplesAsm(a *uint8, b *uint8, c *uint8, triples *uint8, n int)
 
 //go:noescape
-func toYCbCrAVX2(red *uint8, green *uint8, blue *uint8, n int)
+func toYCbCrAsm(red *uint8, green *uint8, blue *uint8, n int)
 
 //go:noescape
-func paethAVX2(row *uint8, above *uint8, n int, size int)
+func paethAsm(row *uint8, above *uint8, n int, size int)

@@ -150,9 +150,9 @@ DATA tripleMasks<>+142(SB)/1, $0x0c
 DATA tripleMasks<>+143(SB)/1, $0x0f
 GLOBL tripleMasks<>(SB), RODATA|NOPTR, $144
 
-// func splitTriplesAVX2(a *uint8, b *uint8, c *uint8, triples *uint8, n int)
+// func splitTriplesAsm(a *uint8, b *uint8, c *uint8, triples *uint8, n int)
 // Requires: AVX
-TEXT ·splitTriplesAVX2(SB), NOSPLIT, $0-40
+TEXT ·splitTriplesAsm(SB), NOSPLIT, $0-40
 	MOVQ a+0(FP), AX
 	MOVQ b+8(FP), CX
 	MOVQ c+16(FP), DX
@@ -290,9 +290,9 @@ DATA colourTerms<>+376(SB)/4, $0x00808000
 DATA colourTerms<>+380(SB)/4, $0x00808000
 GLOBL colourTerms<>(SB), RODATA|NOPTR, $384
 
-// func toYCbCrAVX2(red *uint8, green *uint8, blue *uint8, n int)
+// func toYCbCrAsm(red *uint8, green *uint8, blue *uint8, n int)
 // Requires: AVX, AVX2
-TEXT ·toYCbCrAVX2(SB), NOSPLIT, $0-32
+TEXT ·toYCbCrAsm(SB), NOSPLIT, $0-32
 	MOVQ red+0(FP), AX
 	MOVQ green+8(FP), CX
 	MOVQ blue+16(FP), DX
@@ -348,9 +348,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func paethAVX2(row *uint8, above *uint8, n int, size int)
+// func paethAsm(row *uint8, above *uint8, n int, size int)
 // Requires: AVX
-TEXT ·paethAVX2(SB), NOSPLIT, $0-32
+TEXT ·paethAsm(SB), NOSPLIT, $0-32
 	MOVQ  row+0(FP), AX
 	MOVQ  above+8(FP), DX
 	MOVQ  size+24(FP), BX

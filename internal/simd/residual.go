@@ -12,9 +12,9 @@ type Tap struct {
 // Extend copies bytes to 16-bit samples; src is at least as long as dst.
 func Extend(dst []int16, src []uint8) {
 	src, done := src[:len(dst)], 0
-	if useAVX2 {
+	if useAsm {
 		done = len(dst) &^ 15
-		extendAVX2(dst[:done], src)
+		extendAsm(dst[:done], src)
 	}
 	for i := done; i < len(dst); i++ {
 		dst[i] = int16(src[i])
@@ -25,9 +25,9 @@ func Extend(dst []int16, src []uint8) {
 func LeastMagnitude(dst, a, b []int16) {
 	a, b = a[:len(dst)], b[:len(dst)]
 	done := 0
-	if useAVX2 {
+	if useAsm {
 		done = len(dst) &^ 15
-		leastMagnitudeAVX2(dst[:done], a, b)
+		leastMagnitudeAsm(dst[:done], a, b)
 	}
 	for i := done; i < len(dst); i++ {
 		dst[i] = min(max(a[i], -a[i]), max(b[i], -b[i]))
@@ -39,9 +39,9 @@ func LeastMagnitude(dst, a, b []int16) {
 func Stencil(dst, src []int16, taps []Tap, shift int) {
 	checkReach(src, taps, len(dst))
 	done := 0
-	if useAVX2 {
+	if useAsm {
 		done = len(dst) &^ 127
-		stencilAVX2(dst[:done], src, &taps[0].Offset, len(taps), shift)
+		stencilAsm(dst[:done], src, &taps[0].Offset, len(taps), shift)
 	}
 	rest := dst[done:]
 	respond(rest, src[done:], taps)
@@ -101,8 +101,8 @@ func CellLevels(dst []uint8, step int, src []int16, stride, cells int, taps []Ta
 	}
 	checkReach(src, taps, 7*stride+8*cells)
 	_ = dst[(cells-1)*step+3]
-	if useAVX2 {
-		cellLevelsAVX2(&dst[0], step, &src[0], stride, 8*cells, &taps[0].Offset, len(taps), tight, loose)
+	if useAsm {
+		cellLevelsAsm(&dst[0], step, &src[0], stride, 8*cells, &taps[0].Offset, len(taps), tight, loose)
 		return
 	}
 	var responses [8][16]int16

@@ -5,13 +5,13 @@
 package simd
 
 //go:noescape
-func extendAVX2(dst []int16, src []uint8)
+func extendAsm(dst []int16, src []uint8)
 
 //go:noescape
-func leastMagnitudeAVX2(dst []int16, a []int16, b []int16)
+func leastMagnitudeAsm(dst []int16, a []int16, b []int16)
 
 //go:noescape
-func stencilAVX2(dst []int16, src []int16, taps *int32, count int, shift int)
+func stencilAsm(dst []int16, src []int16, taps *int32, count int, shift int)
 
 //go:noescape
-func cellLevelsAVX2(dst *uint8, step int, src *int16, stride int, width int, taps *int32, count int, tight int, loose int)
+func cellLevelsAsm(dst *uint8, step int, src *int16, stride int, width int, taps *int32, count int, tight int, loose int)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func extendAVX2(dst []int16, src []uint8)
+// func extendAsm(dst []int16, src []uint8)
 // Requires: AVX, AVX2
-TEXT ·extendAVX2(SB), NOSPLIT, $0-48
+TEXT ·extendAsm(SB), NOSPLIT, $0-48
 	MOVQ dst_base+0(FP), AX
 	MOVQ src_base+24(FP), CX
 	MOVQ dst_len+8(FP), DX
@@ -24,9 +24,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func leastMagnitudeAVX2(dst []int16, a []int16, b []int16)
+// func leastMagnitudeAsm(dst []int16, a []int16, b []int16)
 // Requires: AVX, AVX2
-TEXT ·leastMagnitudeAVX2(SB), NOSPLIT, $0-72
+TEXT ·leastMagnitudeAsm(SB), NOSPLIT, $0-72
 	MOVQ dst_base+0(FP), AX
 	MOVQ a_base+24(FP), CX
 	MOVQ b_base+48(FP), DX
@@ -47,9 +47,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func stencilAVX2(dst []int16, src []int16, taps *int32, count int, shift int)
+// func stencilAsm(dst []int16, src []int16, taps *int32, count int, shift int)
 // Requires: AVX, AVX2
-TEXT ·stencilAVX2(SB), NOSPLIT, $0-72
+TEXT ·stencilAsm(SB), NOSPLIT, $0-72
 	MOVQ  dst_base+0(FP), AX
 	MOVQ  src_base+24(FP), CX
 	MOVQ  shift+64(FP), DX
@@ -190,9 +190,9 @@ DATA cellBias<>+28(SB)/2, $0x0810
 DATA cellBias<>+30(SB)/2, $0x0000
 GLOBL cellBias<>(SB), RODATA|NOPTR, $32
 
-// func cellLevelsAVX2(dst *uint8, step int, src *int16, stride int, width int, taps *int32, count int, tight int, loose int)
+// func cellLevelsAsm(dst *uint8, step int, src *int16, stride int, width int, taps *int32, count int, tight int, loose int)
 // Requires: AVX, AVX2
-TEXT ·cellLevelsAVX2(SB), NOSPLIT, $0-72
+TEXT ·cellLevelsAsm(SB), NOSPLIT, $0-72
 	MOVQ         dst+0(FP), AX
 	MOVQ         step+8(FP), CX
 	MOVQ         src+16(FP), DX

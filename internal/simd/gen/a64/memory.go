@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"math/bits"
+	"strings"
 )
 
 func log2(n int) int { return bits.TrailingZeros(uint(n)) }
@@ -59,6 +60,27 @@ func (v V) Lane(s Shape, i int) string { return fmt.Sprintf("V%d.%c[%d]", int(v)
 
 // As names a whole vector for Op.
 func (v V) As(s Shape) string { return fmt.Sprintf("V%d.%c%d", int(v), "BHSD"[s.size], s.lanes()) }
+
+// List names vectors that follow each other for Op, as in Op("VLD3", List(B16, a, b, c), r.At(0)).
+func List(s Shape, vs ...V) string {
+	var names []string
+	for _, v := range vs {
+		names = append(names, v.As(s))
+	}
+	return "[" + strings.Join(names, ", ") + "]"
+}
+
+// Replicated returns a new vector with the element at an address in every lane.
+func Replicated(s Shape, from R, offset int) V {
+	v := NewV()
+	Scope(func() {
+		if offset != 0 {
+			from = Made("ADD", from, offset)
+		}
+		Op("VLD1R", List(s, v), from.At(0))
+	})
+	return v
+}
 
 // Splat returns a new vector with a register's value, or a number, in every lane.
 func Splat(s Shape, value any) V {

@@ -94,6 +94,12 @@ func Copied(v V) V {
 // DUP fills d with lane i of a.
 func DUP(s Shape, d, a V, i int) { Op("VDUP", d.As(s), a.Lane(s, i)) }
 
+// EXT sets d to a without its first bytes, followed by as many of b.
+func EXT(d, a, b V, bytes int) { Op("VEXT", d.As(B16), a.As(B16), b.As(B16), bytes) }
+
+// TBL sets each byte of d to the byte of the table that picks names.
+func TBL(d, table, picks V) { Op("VTBL", d.As(B16), List(B16, table), picks.As(B16)) }
+
 // Instructions on whole numbers, and those that shuffle lanes.
 var (
 	ADD, SUB, ADDP   = same("add", 0x0e208400), same("sub", 0x2e208400), same("addp", 0x0e20bc00)
@@ -107,7 +113,10 @@ var (
 	ZIP1, ZIP2       = same("zip1", 0x0e003800), same("zip2", 0x0e007800)
 	UZP1, UZP2       = same("uzp1", 0x0e001800), same("uzp2", 0x0e005800)
 
-	ABS = single("abs", 0x0e20b800)
+	ABS         = single("abs", 0x0e20b800)
+	ADDV, UMINV = across("addv", 0x0e31b800), across("uminv", 0x2e31a800)
+	UXTL, SXTL  = extend("uxtl", 0x2f00a400), extend("sxtl", 0x0f00a400)
+	UMLSL       = long("umlsl", 0x2e20a000)
 
 	UADDL, USUBL   = long("uaddl", 0x2e200000), long("usubl", 0x2e202000)
 	UABDL, UABAL   = long("uabdl", 0x2e207000), long("uabal", 0x2e205000)
@@ -150,9 +159,15 @@ func shift(name string, code uint32, way int) func(s Shape, d, a V, by int) {
 	}
 }
 
-// Widened returns a new vector with half of the unsigned lanes of a, each twice as wide.
-func Widened(s Shape, a V) V {
-	d := NewV()
-	Op("VUXTL"+s.half(), d.As(s.wide()), a.As(s))
-	return d
+func extend(name string, code uint32) func(s Shape, d, a V) {
+	return func(s Shape, d, a V) {
+		word(code|s.full<<30|8<<s.size<<16, d, a, 0, name+s.half(), s.wide().of(d), s.of(a))
+	}
+}
+
+// across leaves its result in the first lane, and clears the others.
+func across(name string, code uint32) func(s Shape, d, a V) {
+	return func(s Shape, d, a V) {
+		word(code|s.bits(), d, a, 0, name, fmt.Sprintf("%c%d", "bhsd"[s.size], int(d)), s.of(a))
+	}
 }

@@ -18,7 +18,7 @@ func main() {
 
 // spectra multiplies each block by the basis from the left, then from the right.
 func spectra() {
-	emit.Kernel("spectraAVX2", "func(dst *[64]uint16, pix []uint8, blocks, stride, advance int, down, across *[64]float32)")
+	emit.Kernel("spectraAsm", "func(dst *[64]uint16, pix []uint8, blocks, stride, advance int, down, across *[64]float32)")
 	dst, left := emit.Argument("dst"), emit.Argument("blocks")
 	pix := emit.Base("pix")
 	stride, advance := emit.Argument("stride"), emit.Argument("advance")
@@ -107,7 +107,7 @@ func transformDown(pix, stride Register, down Mem, use func(frequency int, sum V
 // slidingBits has a block in each lane, and the blocks share their columns' transforms.
 // It reads a float's exponent and mantissa as its logarithm.
 func slidingBits() {
-	emit.Kernel("slidingBitsAVX2", "func(sums *[8]int32, pix *uint8, stride int, down, across *[64]float32)")
+	emit.Kernel("slidingBitsAsm", "func(sums *[8]int32, pix *uint8, stride int, down, across *[64]float32)")
 	pix, stride := emit.Argument("pix"), emit.Argument("stride")
 	down, across := Mem{Base: emit.Argument("down")}, Mem{Base: emit.Argument("across")}
 	const rowBytes = 64

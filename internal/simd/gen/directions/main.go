@@ -50,7 +50,7 @@ func loadFan(from Mem) [2]VecVirtual {
 }
 
 func sum() {
-	emit.Kernel("sumDirectionsAVX2", "func(sums *float32, xs, ys []float32, fans *float32)")
+	emit.Kernel("sumDirectionsAsm", "func(sums *float32, xs, ys []float32, fans *float32)")
 	out, xs, ys, n, table := emit.Argument("sums"), emit.Base("xs"), emit.Base("ys"), emit.Length("xs"), emit.Argument("fans")
 	var fans [3][2]VecVirtual
 	var sums [3]VecVirtual
@@ -76,7 +76,7 @@ func sum() {
 
 // pool sums each row into four cells, and keeps those bands to sum them down the columns.
 func pool() {
-	TEXT("poolDirectionsAVX2", 0, "func(cells, xs, ys, fan, window *float32)")
+	TEXT("poolDirectionsAsm", 0, "func(cells, xs, ys, fan, window *float32)")
 	Pragma("noescape")
 	cells, xs, ys, window := emit.Argument("cells"), emit.Argument("xs"), emit.Argument("ys"), emit.Argument("window")
 	fan, zero, bands, band, left := loadFan(Mem{Base: emit.Argument("fan")}), zeros(), AllocLocal(side*4*32), GP64(), GP64()

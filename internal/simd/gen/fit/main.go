@@ -42,7 +42,7 @@ func compareSquares() {
 		DATA(4*lane, U32(min(lane+1, 7)))
 	}
 	DATA(32, F32(1./64))
-	emit.Kernel("compareSquaresAVX2", "func(sums *[8]float32, a, b *[64]float32, gain, offset float32)")
+	emit.Kernel("compareSquaresAsm", "func(sums *[8]float32, a, b *[64]float32, gain, offset float32)")
 	out, a, b := emit.Argument("sums"), emit.Argument("a"), emit.Argument("b")
 	gain, offset, toRight, sums := emit.Broadcast("gain"), emit.Broadcast("offset"), emit.Loaded(constants), zeros(6)
 	total, misfit, falling, mixed, rising, spread := sums[0], sums[1], sums[2], sums[3], sums[4], sums[5]
@@ -81,7 +81,7 @@ func compareSquares() {
 }
 
 func weightedProducts() {
-	emit.Kernel("weightedProductsAVX2", "func(sums *[9]float32, a, b, weights []float32, stride int)")
+	emit.Kernel("weightedProductsAsm", "func(sums *[9]float32, a, b, weights []float32, stride int)")
 	out, a, b, weights, left := emit.Argument("sums"), emit.Base("a"), emit.Base("b"), emit.Base("weights"), emit.Length("weights")
 	stride, sums := emit.Argument("stride"), zeros(9)
 	rows := func(base Register) []Mem {

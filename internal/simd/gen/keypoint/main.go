@@ -46,7 +46,7 @@ func pool() {
 const lessThan = 1
 
 func extrema() {
-	emit.Kernel("extremaAVX2", "func(marks []uint8, above, row, below []float32, floor float32)")
+	emit.Kernel("extremaAsm", "func(marks []uint8, above, row, below []float32, floor float32)")
 	marks, above, row, below := emit.Base("marks"), emit.Base("above"), emit.Base("row"), emit.Base("below")
 	floor, ceiling := YMM(), YMM()
 	VBROADCASTSS(Load(Param("floor"), XMM()), floor)
@@ -110,4 +110,3 @@ func polar() {
 		VMOVUPS(angle, at(turn))
 	})
 }
-

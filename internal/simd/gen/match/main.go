@@ -43,7 +43,7 @@ func nearest() {
 	for i, entry := range []uint32{0, 2, 4, 6, 1, 3, 5, 7} {
 		DATA(4*i, U32(entry))
 	}
-	emit.Kernel("nearestAVX2", "func(best *[8]uint32, query, sketches *[2]uint64, places *uint32, spans *[4][2]int, at, gaps uint32)")
+	emit.Kernel("nearestAsm", "func(best *[8]uint32, query, sketches *[2]uint64, places *uint32, spans *[4][2]int, at, gaps uint32)")
 	best := Mem{Base: emit.Argument("best")}
 	sketches, places := emit.Argument("sketches"), emit.Argument("places")
 	span, spansLeft := emit.Argument("spans"), GP64()
@@ -108,7 +108,7 @@ func nearest() {
 
 // sweep takes sixteen offsets at a time. Packing leaves them in the order of laneShifts.
 func sweep() {
-	emit.Kernel("sweepAVX2", "func(out *[6]uint32, own, around *uint64, stride int, small, pairs, large, labels *[1024]uint16)")
+	emit.Kernel("sweepAsm", "func(out *[6]uint32, own, around *uint64, stride int, small, pairs, large, labels *[1024]uint16)")
 	own, upper, stride := emit.Argument("own"), emit.Argument("around"), emit.Argument("stride")
 	small, pairs, large, labels := emit.Argument("small"), emit.Argument("pairs"), emit.Argument("large"), emit.Argument("labels")
 	SHLQ(Imm(3), stride)
@@ -176,7 +176,7 @@ func sweep() {
 }
 
 func blockDistances(side int) {
-	emit.Kernel(fmt.Sprintf("blockDistances%dAVX2", side), "func(dst []int32, block *uint8, stride int, shifts []int)")
+	emit.Kernel(fmt.Sprintf("blockDistances%dAsm", side), "func(dst []int32, block *uint8, stride int, shifts []int)")
 	dst, left := emit.Base("dst"), emit.Length("dst")
 	block, stride := emit.Argument("block"), emit.Argument("stride")
 	shifts := emit.Base("shifts")

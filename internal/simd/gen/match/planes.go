@@ -14,7 +14,7 @@ func dominoes() {
 	for i := range 32 {
 		DATA(i, U8(i/8+i%4+i%8/4*8))
 	}
-	emit.Kernel("dominoesAVX2", "func(dst *uint64, upper, lower *uint8, n int)")
+	emit.Kernel("dominoesAsm", "func(dst *uint64, upper, lower *uint8, n int)")
 	dst, upper, lower := emit.Argument("dst"), emit.Argument("upper"), emit.Argument("lower")
 	emit.Each(emit.Argument("n"), 4, func(i Register) {
 		a, b := YMM(), YMM()
@@ -27,7 +27,7 @@ func dominoes() {
 }
 
 func meansAndGrain() {
-	emit.Kernel("meansAndGrainAVX2", "func(means, grain, above, row, below *uint8, n int)")
+	emit.Kernel("meansAndGrainAsm", "func(means, grain, above, row, below *uint8, n int)")
 	means, grain, above, row, below := emit.Argument("means"), emit.Argument("grain"), emit.Argument("above"), emit.Argument("row"), emit.Argument("below")
 	const inBothHalves, third = 0x10001, 1<<15/3 + 1
 	two, thirds, middle := constant(2*inBothHalves), constant(third*inBothHalves), constant(128*inBothHalves)

@@ -70,7 +70,7 @@ func greatest() VecVirtual {
 }
 
 func nearest() {
-	emit.Kernel("nearestRowAVX2", "func(dst, table []uint8, picks []int32, words *uint64, rows, width int)")
+	emit.Kernel("nearestRowAsm", "func(dst, table []uint8, picks []int32, words *uint64, rows, width int)")
 	dst, table, picks := emit.Base("dst"), emit.Base("table"), emit.Base("picks")
 	words, rows, width := emit.Argument("words"), emit.Argument("rows"), emit.Argument("width")
 	emit.Each(emit.Length("dst"), 1, func(i Register) {
@@ -102,7 +102,7 @@ func nearest() {
 // neighbours keeps eight rows in the lanes, and sorts every row into their lists in turn.
 func neighbours() {
 	const lessThan = 1
-	emit.Kernel("neighboursAVX2", "func(ranks *int32, words *uint64, discs *float32, rows, width int)")
+	emit.Kernel("neighboursAsm", "func(ranks *int32, words *uint64, discs *float32, rows, width int)")
 	ranks, words, discs := emit.Argument("ranks"), emit.Argument("words"), emit.Argument("discs")
 	rows, width := emit.Argument("rows"), emit.Argument("width")
 	emit.Each(rows, 8, func(i Register) {

@@ -27,26 +27,32 @@ func convolve() {
 	}
 }
 
-// floatsOf returns the first eight bytes of v as two new vectors of floats.
-func floatsOf(v V) []V {
-	shorts := Widened(B8, v)
-	halves := []V{Widened(H4, shorts), Widened(H8, shorts)}
-	for _, half := range halves {
-		SCVTF(half, half)
-	}
-	return halves
-}
-
 func widen() {
 	dst, src := Base("dst"), Base("src")
 	While(Length("dst"), 8, func() {
-		Store(dst, 0, floatsOf(Part(8, src.At(0)))...)
+		low, high := Part(8, src.At(0)), NewV()
+		UXTL(B8, low, low)
+		UXTL(H8, high, low)
+		UXTL(H4, low, low)
+		SCVTF(low, low)
+		SCVTF(high, high)
+		Store(dst, 0, low, high)
 		Advance(8, src)
 		Advance(32, dst)
 	})
 }
 
-// narrow has no use for top, since the conversions saturate. They take NaN to 0.
+// storeBytes cuts the fractions off eight floats, and stores them clamped to bytes. NaN gives 0.
+func storeBytes(to R, v []V) {
+	FCVTZU(v[0], v[0])
+	FCVTZU(v[1], v[1])
+	UQXTN(H4, v[0], v[0])
+	UQXTN(H8, v[0], v[1])
+	UQXTN(B8, v[0], v[0])
+	Op("FMOVD", to.At(0), v[0])
+}
+
+// narrow has no use for top, since the conversions saturate.
 func narrow() {
 	dst, src, gain, bias := Base("dst"), Base("src"), Broadcast("gain"), Broadcast("bias")
 	While(Length("dst"), 8, func() {
@@ -54,12 +60,8 @@ func narrow() {
 		for _, half := range v {
 			FMUL(half, half, gain)
 			FADD(half, half, bias)
-			FCVTZU(half, half)
 		}
-		UQXTN(H4, v[0], v[0])
-		UQXTN(H8, v[0], v[1])
-		UQXTN(B8, v[0], v[0])
-		Op("FMOVD", dst.At(0), v[0])
+		storeBytes(dst, v)
 		Advance(32, src)
 		Advance(8, dst)
 	})
@@ -86,10 +88,9 @@ func sample() {
 	located, n := Local(3*4*sampleBatch), Length("dst")
 	Scope(func() {
 		k, us, vs, to := Argument("k"), Base("us"), Base("vs"), Copy(located)
-		width, zero, constants := Broadcast("width"), Zeros(1)[0], NewVs(10)
-		for c, v := range constants {
-			Op("FMOVS", v, k.At(4*c))
-			DUP(S4, v, v, 0)
+		width, zero, constants := Broadcast("width"), Zeros(1)[0], make([]V, 10)
+		for c := range constants {
+			constants[c] = Replicated(S4, k, 4*c)
 		}
 		Repeat(Copy(n), 4, func() {
 			u, v, pixels := Part(16, us.At(0)), Part(16, vs.At(0)), NewVs(2)

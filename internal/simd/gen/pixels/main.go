@@ -29,7 +29,7 @@ func splitTriples() {
 		}
 		DATA(i, pick)
 	}
-	emit.Kernel("splitTriplesAVX2", "func(a, b, c, triples *uint8, n int)")
+	emit.Kernel("splitTriplesAsm", "func(a, b, c, triples *uint8, n int)")
 	planes, triples := []Register{emit.Argument("a"), emit.Argument("b"), emit.Argument("c")}, emit.Argument("triples")
 	emit.Each(emit.Argument("n"), 16, func(i Register) {
 		in := []VecVirtual{XMM(), XMM(), XMM()}
@@ -57,7 +57,7 @@ func toYCbCr() {
 			DATA(32*i+4*lane, U32(uint32(term)))
 		}
 	}
-	emit.Kernel("toYCbCrAVX2", "func(red, green, blue *uint8, n int)")
+	emit.Kernel("toYCbCrAsm", "func(red, green, blue *uint8, n int)")
 	planes := []Register{emit.Argument("red"), emit.Argument("green"), emit.Argument("blue")}
 	emit.Each(emit.Argument("n"), 8, func(i Register) {
 		in := []VecVirtual{YMM(), YMM(), YMM()}
@@ -82,7 +82,7 @@ func toYCbCr() {
 
 // paeth takes one pixel of 3 or 4 bytes at a time, and reads 4.
 func paeth() {
-	emit.Kernel("paethAVX2", "func(row, above *uint8, n, size int)")
+	emit.Kernel("paethAsm", "func(row, above *uint8, n, size int)")
 	row, above, size, ends := emit.Argument("row"), emit.Argument("above"), emit.Argument("size"), GP64()
 	LEAQ(Mem{Base: row, Index: size, Scale: 1, Disp: -2}, ends)
 	MOVQ(size, RCX)

@@ -24,7 +24,7 @@ func main() {
 }
 
 func extend() {
-	emit.Kernel("extendAVX2", "func(dst []int16, src []uint8)")
+	emit.Kernel("extendAsm", "func(dst []int16, src []uint8)")
 	dst, src := emit.Base("dst"), emit.Base("src")
 	emit.Each(emit.Length("dst"), 16, func(i Register) {
 		v := YMM()
@@ -34,7 +34,7 @@ func extend() {
 }
 
 func leastMagnitude() {
-	emit.Kernel("leastMagnitudeAVX2", "func(dst, a, b []int16)")
+	emit.Kernel("leastMagnitudeAsm", "func(dst, a, b []int16)")
 	dst, a, b := emit.Base("dst"), emit.Base("a"), emit.Base("b")
 	emit.Each(emit.Length("dst"), 16, func(i Register) {
 		u, v := YMM(), YMM()
@@ -70,7 +70,7 @@ func respond(src, i Register, places func(first Register) [8]Mem) (sums [8]VecVi
 }
 
 func stencil() {
-	emit.Kernel("stencilAVX2", "func(dst, src []int16, taps *int32, count, shift int)")
+	emit.Kernel("stencilAsm", "func(dst, src []int16, taps *int32, count, shift int)")
 	dst, src, shift := emit.Base("dst"), emit.Base("src"), XMM()
 	VMOVQ(emit.Argument("shift"), shift)
 	emit.Each(emit.Length("dst"), 128, func(i Register) {
@@ -100,7 +100,7 @@ func cellLevels() {
 	ones, middle := repeated("cellOnes", 1), repeated("cellMiddle", 0, 0, 1, 1, 1, 1, 0, 0)
 	floor, bias := repeated("cellFloor", 4, 0), repeated("cellBias", 129<<4, 0)
 
-	emit.Kernel("cellLevelsAVX2", "func(dst *uint8, step int, src *int16, stride, width int, taps *int32, count, tight, loose int)")
+	emit.Kernel("cellLevelsAsm", "func(dst *uint8, step int, src *int16, stride, width int, taps *int32, count, tight, loose int)")
 	dst, step, src, stride, stride3 := emit.Argument("dst"), emit.Argument("step"), emit.Argument("src"), emit.Argument("stride"), GP64()
 	ADDQ(stride, stride)
 	LEAQ(emit.At(stride, stride, 2), stride3)
