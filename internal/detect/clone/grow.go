@@ -69,11 +69,22 @@ func (s *scene) sampleCell(dst []float32, level int, m raster.Affine) {
 }
 
 func (s *scene) compareCell(at point, level int, f fit) cell {
-	var a, b [cellSide * cellSide]float32
-	s.sampleCell(a[:], level, around(at, level))
-	s.sampleCell(b[:], f.levelAtB(level), around(at, level).Then(f.transform))
-	m := simd.CompareSquares(&a, &b, float32(f.gain), float32(f.offset))
-	signal, residual := float64(m.Spread)/float64(len(a)), float64(m.Misfit)/float64(len(a))
+	var ends cellEnds
+	s.sampleEnds(&ends, at, level, f)
+	return s.compareEnds(&ends, at, level, f)
+}
+
+// cellEnds holds the levels of a cell of A, and of its place in B.
+type cellEnds struct{ a, b [cellSide * cellSide]float32 }
+
+func (s *scene) sampleEnds(ends *cellEnds, at point, level int, f fit) {
+	s.sampleCell(ends.a[:], level, around(at, level))
+	s.sampleCell(ends.b[:], f.levelAtB(level), around(at, level).Then(f.transform))
+}
+
+func (s *scene) compareEnds(ends *cellEnds, at point, level int, f fit) cell {
+	m := simd.CompareSquares(&ends.a, &ends.b, float32(f.gain), float32(f.offset))
+	signal, residual := float64(m.Spread)/(cellSide*cellSide), float64(m.Misfit)/(cellSide*cellSide)
 	return cell{at, signal, residual, min(signal, textureSlope*leastSlope(m)) / (residual + s.faintest(f, at, level))}
 }
 
@@ -149,6 +160,23 @@ type step struct{ column, row, blind int }
 // mostSeeds is how many of a proposal's matches are aligned.
 const mostSeeds = 8
 
+// leastLikeness is the contrast that a cell of 97 copies in 100 has before aligning. Half of
+// the chance matches have less: they lie along an edge, or only look alike in outline.
+const leastLikeness = 2.5
+
+// looksAlike reports whether a few seeds are worth aligning, whatever their brightness.
+func (g *grower) looksAlike(seeds []point, level int, f fit) bool {
+	var ends cellEnds
+	for _, at := range spread(seeds, 4) {
+		g.sampleEnds(&ends, at, level, f)
+		f.offset = float64(simd.Sum(ends.b[:])-simd.Sum(ends.a[:])) / (cellSide * cellSide)
+		if g.compared++; g.compareEnds(&ends, at, level, f).contrast >= leastLikeness {
+			return true
+		}
+	}
+	return false
+}
+
 // probe aligns a proposal's own matches, and returns the cells at them that agree.
 func (g *grower) probe(p proposal) (*pair, bool) {
 	matches, transform := p.estimate()
@@ -164,6 +192,9 @@ func (g *grower) probe(p proposal) (*pair, bool) {
 			seeds[i] = seeds[i].through(transform)
 		}
 		f = f.inverse()
+	}
+	if !p.perfect && !g.looksAlike(seeds, int(p.level), f) {
+		return nil, false
 	}
 	var best *pair
 	for level := int(p.level); level >= 0; level-- {

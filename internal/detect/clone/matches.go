@@ -18,7 +18,7 @@ const (
 	// leastDistinct is how many times nearer than an unrelated descriptor a match must be.
 	// It is Lowe's ratio.
 	leastDistinct = 1.25
-	keypointTrees = 2
+	keypointTrees = 3
 	// These keep about one keypoint in 60 pixels, down to a faint contrast. More would find
 	// a few more turned copies of 32 px, and cost time in proportion.
 	faintestKeypoint, keypointDensity = 0.8, 0.011

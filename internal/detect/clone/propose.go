@@ -17,7 +17,8 @@ const (
 	districtSide, districtMatches = 32, 10
 	// leastSupport admits one good keypoint match alone, or a few weak ones.
 	leastSupport = 0.6
-	// anchorSupport discounts anchors, which are more and say less than keypoints.
+	// anchorSupport discounts anchors, which are more and say less than keypoints. Coarse ones
+	// match along edges most of all, and count for still less.
 	anchorSupport = 0.6
 )
 
@@ -130,7 +131,7 @@ func (b *ballot) proposals() []proposal {
 				p.support += min(backer.weight, 3)
 			}
 			if !b.turning {
-				p.support *= anchorSupport
+				p.support *= anchorSupport / float32(1+p.level)
 			}
 			if p.support >= leastSupport {
 				all = append(all, p)

@@ -9,9 +9,9 @@ import (
 )
 
 const (
-	// A descriptor pools gradients over a square of 9.6 sigma. That is a fifth less than
+	// A descriptor pools gradients over a square of 8.4 sigma. That is 30 % less than
 	// Lowe's, so that more descriptors fit inside a small copy.
-	patchSide, patchStep = simd.PoolSide + 1, 9.6 / simd.PoolSide
+	patchSide, patchStep = simd.PoolSide + 1, 8.4 / simd.PoolSide
 	// A direction pools 8 × 8 gradients, from samples one sigma apart.
 	compassSide, compassBins = 9, 24
 	// secondPeak is the share of the strongest direction at which another makes a
