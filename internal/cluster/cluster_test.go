@@ -42,6 +42,11 @@ type site struct {
 
 func newSite(t *testing.T, images int) *site {
 	t.Parallel()
+	return newLoneSite(t, images)
+}
+
+// newLoneSite is for a test that sets variables of the environment.
+func newLoneSite(t *testing.T, images int) *site {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	t.Cleanup(cancel)
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
@@ -64,10 +69,14 @@ func (s *site) add(name string, content []byte) {
 
 // serve runs nats-server with a store on disk, and with messages so small that
 // pictures must be cut.
-func (s *site) serve(store string) (stop func()) {
-	nats := must(server.NewServer(&server.Options{
+func (s *site) serve(store string, adjustments ...func(*testing.T, *server.Options)) (stop func()) {
+	options := &server.Options{
 		Host: "127.0.0.1", Port: s.port, JetStream: true, StoreDir: store, MaxPayload: 4096, NoSigs: true, NoLog: true,
-	}))
+	}
+	for _, adjust := range adjustments {
+		adjust(s.T, options)
+	}
+	nats := must(server.NewServer(options))
 	if nats.Start(); !nats.ReadyForConnections(time.Minute) {
 		s.Fatal("the server did not start")
 	}

@@ -95,6 +95,9 @@ func (q *Queue) connect(name string) (*nats.Conn, error) {
 		options = append(options, nats.RootCAs(file))
 	}
 	if file := os.Getenv("NATS_CERT"); file != "" {
+		if os.Getenv("NATS_KEY") == "" {
+			return nil, errors.New("NATS_CERT is set, so NATS_KEY must name the file with its key")
+		}
 		options = append(options, nats.ClientCert(file, os.Getenv("NATS_KEY")))
 	}
 	if _, err := q.servers(); err != nil {

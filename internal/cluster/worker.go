@@ -68,8 +68,9 @@ func (q *Queue) Work(ctx context.Context, roots *batch.Roots, budget *batch.Budg
 
 // isUnreachable tells a server that may yet come from one that refuses this client.
 func isUnreachable(err error) bool {
-	_, ofNetwork := errors.AsType[net.Error](err)
-	return ofNetwork || errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF)
+	// An alert from the server's TLS is an operation's error too.
+	failed, ofNetwork := errors.AsType[*net.OpError](err)
+	return ofNetwork && failed.Op != "remote error" || errors.Is(err, nats.ErrNoServers) || errors.Is(err, io.EOF)
 }
 
 // greet tells submitters that this worker is there, until one refuses it.
