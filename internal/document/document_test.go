@@ -9,6 +9,7 @@ import (
 	"image/jpeg"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/pentimento/pentimento/internal/imagefile"
@@ -88,6 +89,28 @@ func TestPDFsWithNothingToScan(t *testing.T) {
 	}
 	if _, err := Split(t.Context(), text[:30]); !errors.Is(err, imagefile.ErrDamaged) {
 		t.Errorf("a stump gives %v", err)
+	}
+}
+
+// The files are paper, saved by qpdf --encrypt with the passwords "" and "owner" and
+// --extract=n, or with "user" and "owner".
+func TestLockedPDFs(t *testing.T) {
+	_, photo := paper()
+	for name, needsPassword := range map[string]bool{"restricted-aes.pdf": false, "restricted-rc4.pdf": false, "password.pdf": true} {
+		data, err := os.ReadFile("testdata/" + name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		parts, err := Split(t.Context(), data)
+		if needsPassword {
+			if !errors.Is(err, imagefile.ErrUnsupported) || !strings.Contains(err.Error(), "needs a password") {
+				t.Errorf("%s: %v", name, err)
+			}
+		} else if len(parts) != 4 {
+			t.Errorf("%s: %q, %v", name, suffixes(parts), err)
+		} else if got, err := parts[0].Read(t.Context()); !bytes.Equal(got, photo) {
+			t.Errorf("%s: the JPEG is not as it was: %v", name, err)
+		}
 	}
 }
 

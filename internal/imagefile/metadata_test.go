@@ -65,3 +65,22 @@ func TestEveryQualityIsKnown(t *testing.T) {
 		}
 	}
 }
+
+func FuzzMetadata(f *testing.F) {
+	exif, png := orientationEXIF(6), pngOfRows(1, 1, 0, []byte{0, 0})
+	f.Add(withSegment(withSegment([]byte("\xff\xd8\xff\xd9"), 0xe1, "Exif\x00\x00"+exif), 0xe1, editedXMP))
+	f.Add(withChunk(withChunk(png, "eXIf", exif), "iTXt", "XML:com.adobe.xmp\x00\x00\x00\x00\x00"+editedXMP))
+	f.Add([]byte(exif))
+	f.Add([]byte("RIFF\x40\x00\x00\x00WEBPVP8X\x0a\x00\x00\x00\x08\x00\x00\x00\x00\x00\x00\x00\x00\x00EXIF\x1a\x00\x00\x00" + exif))
+	for _, path := range []string{"near/grey-plain.jpg", "exact/few-2frames.gif", "near/colour-turned.avif", "narrow.heic"} {
+		f.Add(read(f, path))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if m := ReadMetadata(data); m.Quality < 0 || m.Quality > 100 {
+			t.Errorf("quality %d", m.Quality)
+		}
+		if _, moreFrames := readLayout(data, Recognise(data)); moreFrames < 0 {
+			t.Errorf("%d more frames", moreFrames)
+		}
+	})
+}

@@ -31,10 +31,11 @@ var Sought = map[string]string{
 func (r *Record) WriteText(w io.Writer, style Style, detail bool) error {
 	var out strings.Builder
 	line := func(rendition, label, text string) {
+		label = Printable(label)
 		text = style.wrap(Printable(text), margin+len(label))
 		fmt.Fprintf(&out, "%*s%s\n", margin, "", style.paint(rendition, label+text))
 	}
-	verdict := fmt.Sprintf("%-*s", margin, r.Verdict)
+	verdict := fmt.Sprintf("%-*s", margin, Printable(string(r.Verdict)))
 	out.WriteString(style.paint(verdictRenditions[r.Verdict], verdict) + Printable(r.Path))
 	detail = detail || r.Flagged()
 	if r.Flagged() {
