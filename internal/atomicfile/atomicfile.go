@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,7 +19,7 @@ const draftEnding = ".pentimento-draft"
 // After a failure or a crash, path holds what it held before.
 func Write(path string, fill func(io.Writer) error) error {
 	if err := write(path, fill); err != nil {
-		return fmt.Errorf("cannot write %s: %w", path, err)
+		return fmt.Errorf("cannot write %s: %w", path, withoutDraft(err))
 	}
 	return nil
 }
@@ -40,17 +41,11 @@ func write(path string, fill func(io.Writer) error) error {
 		}
 		return errors.Join(fill(file), file.Close())
 	}
-	folder := filepath.Dir(path)
-	if err := os.MkdirAll(folder, 0o777); err != nil {
-		return err
-	}
-	// Unlike os.CreateTemp, this leaves the permissions to the user's umask.
-	draft := filepath.Join(folder, "."+rand.Text()+draftEnding)
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	file, err := newDraft(filepath.Dir(path))
 	if err != nil {
 		return err
 	}
-	defer os.Remove(draft)
+	defer os.Remove(file.Name())
 	buffer := bufio.NewWriter(file)
 	if err = fill(buffer); err == nil {
 		err = buffer.Flush()
@@ -61,7 +56,33 @@ func write(path string, fill func(io.Writer) error) error {
 	if err = errors.Join(err, file.Close()); err != nil {
 		return err
 	}
-	return os.Rename(draft, path)
+	return os.Rename(file.Name(), path)
+}
+
+func newDraft(folder string) (*os.File, error) {
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return nil, err
+	}
+	// Unlike os.CreateTemp, this leaves the permissions to the user's umask.
+	return os.OpenFile(filepath.Join(folder, "."+rand.Text()+draftEnding), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+}
+
+// Prepare makes a folder and checks that files can be written to it, so that a job
+// fails before its work and not after.
+func Prepare(folder string) error {
+	file, err := newDraft(folder)
+	if err != nil {
+		return fmt.Errorf("cannot write to the folder %s: %w", folder, withoutDraft(err))
+	}
+	return errors.Join(file.Close(), os.Remove(file.Name()))
+}
+
+// withoutDraft drops the name of a draft, which means nothing to the user.
+func withoutDraft(err error) error {
+	if cause, ok := errors.AsType[*fs.PathError](err); ok && strings.HasSuffix(cause.Path, draftEnding) {
+		return cause.Err
+	}
+	return err
 }
 
 // RemoveDrafts removes what killed processes have left unfinished in a folder,

@@ -3,8 +3,10 @@ package batch
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/pentimento/pentimento"
 	"github.com/pentimento/pentimento/internal/atomicfile"
@@ -25,8 +27,26 @@ func (r *Run) WriteReport(ctx context.Context, budget *Budget) (path string, err
 			scan.Settings = append(scan.Settings, fact)
 		}
 	}
-	path = r.out.join(ReportName)
-	return path, atomicfile.Write(path, func(w io.Writer) error { return scan.Write(ctx, w) })
+	return r.out.join(ReportName), replaceReport(ctx, r.out.path, casefile.ScanTitle, scan.Write)
+}
+
+// replaceReport writes a folder's report. A page of that name that is no report with
+// the same title is another command's or the user's own, and is kept under a number.
+func replaceReport(ctx context.Context, folder, title string, write func(context.Context, io.Writer) error) error {
+	path := filepath.Join(folder, ReportName)
+	if old, err := os.Open(path); err == nil {
+		replaceable := casefile.IsReport(old, title)
+		old.Close()
+		for n := 1; !replaceable; n++ {
+			if kept := filepath.Join(folder, fmt.Sprintf("report-%d.html", n)); !exists(kept) {
+				if err := os.Rename(path, kept); err != nil {
+					return err
+				}
+				replaceable = true
+			}
+		}
+	}
+	return atomicfile.Write(path, func(w io.Writer) error { return write(ctx, w) })
 }
 
 // reopen returns the files of a record's image and mask.

@@ -49,8 +49,8 @@ type folder struct {
 }
 
 func openFolder(path string, settings fingerprint) (*folder, error) {
-	if err := os.MkdirAll(path, 0o777); err != nil {
-		return nil, fmt.Errorf("cannot make the output folder: %w", err)
+	if err := atomicfile.Prepare(path); err != nil {
+		return nil, err
 	}
 	// The system releases the lock when the process ends, however it ends.
 	f := &folder{path: path, lock: flock.New(filepath.Join(path, lockName), flock.SetPermissions(0o666))}

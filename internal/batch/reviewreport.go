@@ -2,11 +2,8 @@ package batch
 
 import (
 	"context"
-	"io"
-	"path/filepath"
 	"slices"
 
-	"github.com/pentimento/pentimento/internal/atomicfile"
 	"github.com/pentimento/pentimento/internal/report"
 	"github.com/pentimento/pentimento/internal/report/casefile"
 )
@@ -23,7 +20,7 @@ func (r *Review) WriteReport(ctx context.Context, folder string, survey casefile
 			}
 		},
 	}
-	return atomicfile.Write(filepath.Join(folder, ReportName), func(w io.Writer) error { return collection.Write(ctx, w) })
+	return replaceReport(ctx, folder, casefile.CollectionTitle, collection.Write)
 }
 
 func (r *Review) reopen(ctx context.Context, record report.OutlierRecord) (content, heat []byte, err error) {

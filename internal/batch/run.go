@@ -34,8 +34,8 @@ type Run struct {
 func Open(settings *Settings, masks, out string) (*Run, error) {
 	r := &Run{fingerprint: settings.fingerprint(), masks: masks}
 	if masks != "" {
-		if err := os.MkdirAll(masks, 0o777); err != nil {
-			return nil, fmt.Errorf("cannot make the folder for masks: %w", err)
+		if err := atomicfile.Prepare(masks); err != nil {
+			return nil, err
 		}
 	}
 	if out != "" {

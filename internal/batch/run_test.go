@@ -251,3 +251,16 @@ func TestAnOutputFolderOfFormat1StillOpens(t *testing.T) {
 		t.Errorf("read %+v", records)
 	}
 }
+
+func TestAReportReplacesOnlyItsOwnKind(t *testing.T) {
+	threeFiles(t)
+	write(t, "out/report.html", "the user's own")
+	run := must(Open(&Settings{}, "", "out"))
+	defer func() { check(t, run.Close()) }()
+	for range 2 {
+		must(run.WriteReport(t.Context(), NewBudget(0)))
+	}
+	if pages := must(filepath.Glob("out/*.html")); len(pages) != 2 || string(must(os.ReadFile("out/report-1.html"))) != "the user's own" {
+		t.Errorf("the pages are %q", pages)
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,15 +32,19 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		Version:       pentimento.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		Example: `  pentimento scan photo.jpg
+  pentimento outliers --out odd photos
+  pentimento serve`,
+		PersistentPreRun: outlastReader,
 	}
 	for _, command := range commands {
 		root.AddCommand(command())
 	}
 	root.SetArgs(args)
-	root.SetIn(stdin)
+	root.SetIn(interruptible{ctx, stdin})
 	root.SetOut(stdout)
 	root.SetErr(stderr)
-	err := root.ExecuteContext(ctx)
+	command, err := root.ExecuteContextC(ctx)
 	switch {
 	case err == nil:
 		return 0
@@ -47,6 +52,9 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return 1
 	case !errors.Is(err, errIncomplete):
 		fmt.Fprintln(stderr, "pentimento:", err)
+		if strings.HasPrefix(err.Error(), "unknown ") {
+			fmt.Fprintf(stderr, "See %s --help.\n", command.CommandPath())
+		}
 	}
 	return 2
 }

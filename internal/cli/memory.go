@@ -2,20 +2,19 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 )
 
-// byteSize is the value of --memory.
+// byteSize is the value of a flag such as --memory. Zero stands for the default.
 type byteSize int64
 
 func (b *byteSize) addFlag(command *cobra.Command) {
-	command.Flags().Var(b, "memory", "`SIZE`, such as 4GB, that the images at work may take together (default 512MiB a core)")
+	command.Flags().Func("memory", "let the images at work take this `SIZE` together, such as 4GB (default 512MiB a core)", b.parse)
 }
 
-func (b *byteSize) Set(text string) error {
+func (b *byteSize) parse(text string) error {
 	// A bare number is more likely meant as megabytes or gigabytes than as bytes.
 	const least, most = 1 << 20, 1 << 60
 	size, err := humanize.ParseBytes(text)
@@ -25,6 +24,3 @@ func (b *byteSize) Set(text string) error {
 	*b = byteSize(size)
 	return nil
 }
-
-func (b *byteSize) String() string { return fmt.Sprint(int64(*b)) }
-func (b *byteSize) Type() string   { return "size" }

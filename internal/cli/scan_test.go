@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"image"
 	"image/png"
+	"io"
 	"math/rand/v2"
 	"net"
 	"os"
@@ -158,5 +159,29 @@ func TestScanOnAQueuePrintsTheSame(t *testing.T) {
 	queued := runScan(ctx, "", "--json", "--masks", "masks", "--queue", queue, "--embed-server", "photos")
 	if stop(); <-status != 0 || queued.status != 0 || queued.stdout != local.stdout {
 		t.Errorf("the queue gave %+v, a local run %+v, and the worker said %s", queued, local, log.String())
+	}
+}
+
+func TestScanFinishesItsFilesWithoutAReader(t *testing.T) {
+	enterPhotos(t)
+	reader, pipe, err := os.Pipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer pipe.Close()
+	reader.Close()
+	status := Run(t.Context(), []string{"scan", "--only", "jpeg-grid", "--out", "case", "photos"}, nil, pipe, io.Discard)
+	if _, err := os.Stat("case/report.html"); status != 0 || err != nil {
+		t.Errorf("status %d, %v", status, err)
+	}
+}
+
+func TestScanIsInterruptedWhileItWaitsForPaths(t *testing.T) {
+	silent, keyboard := io.Pipe()
+	defer keyboard.Close()
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	if status := Run(ctx, []string{"scan", "-"}, silent, io.Discard, io.Discard); status != 2 {
+		t.Errorf("status %d", status)
 	}
 }

@@ -48,8 +48,8 @@ random one, which is printed in the link to open.`,
 	flags.StringVar(&s.listen, "listen", "127.0.0.1:8765", "`ADDRESS` to listen at; port 0 picks a free one")
 	flags.StringSliceVar(&s.hosts, "allow-host", nil, "also answer to these host `NAMES`, such as a proxy's")
 	flags.IntVar(&s.queue, "queue-size", 0, "admit at most `N` requests at once, and refuse more (default 8 a core)")
-	flags.Var(&s.maxUpload, "max-upload", "largest `SIZE` of a request about one file (default 512MiB)")
-	flags.Var(&s.maxCollection, "max-collection", "largest `SIZE` of a request about many files (default 50GiB)")
+	flags.Func("max-upload", "largest `SIZE` of a request about one file (default 512MiB)", s.maxUpload.parse)
+	flags.Func("max-collection", "largest `SIZE` of a request about many files (default 50GiB)", s.maxCollection.parse)
 	s.memory.addFlag(command)
 	return command
 }

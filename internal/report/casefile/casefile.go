@@ -76,6 +76,19 @@ func (reserve Reserve) withPhoto(ctx context.Context, content []byte, digest str
 	return use(file.Image)
 }
 
+// The titles of the two kinds of report.
+const (
+	ScanTitle       = "Case report"
+	CollectionTitle = "Collection report"
+)
+
+// IsReport reports whether a file is a report with this title.
+func IsReport(file io.Reader, title string) bool {
+	const headLength = 1024
+	head, _ := io.ReadAll(io.LimitReader(file, headLength))
+	return bytes.Contains(head, []byte("<title>"+title+" · Pentimento</title>"))
+}
+
 // heading is what every report begins and ends with.
 type heading struct {
 	Title    string

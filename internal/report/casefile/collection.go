@@ -67,7 +67,7 @@ func (c Collection) Pictured() ([]report.OutlierRecord, error) {
 }
 
 func (c Collection) summarise() (*collectionSummary, error) {
-	summary := &collectionSummary{heading: heading{"Collection report", c.Settings, ratesOf("outliers")}, Summary: c.Summary}
+	summary := &collectionSummary{heading: heading{CollectionTitle, c.Settings, ratesOf("outliers")}, Summary: c.Summary}
 	var chosen selection[report.OutlierRecord]
 	for record, err := range c.Records {
 		switch {

@@ -75,7 +75,7 @@ func (s Scan) Pictured() ([]report.Record, error) {
 }
 
 func (s Scan) summarise() (*scanSummary, error) {
-	summary := &scanSummary{heading: heading{"Case report", s.Settings, ratesOf("scan")}}
+	summary := &scanSummary{heading: heading{ScanTitle, s.Settings, ratesOf("scan")}}
 	var chosen selection[report.Record]
 	for record, err := range s.Records {
 		if err != nil {
