@@ -55,22 +55,27 @@ func TestCellLevelsAreLogarithmsOfSums(t *testing.T) {
 	const stride, cells, step, tight, loose = 37, 4, 6, 2, 9
 	onEachPath(t, func(t *testing.T) {
 		rng := rand.New(rand.NewPCG(3, 4))
-		for _, limit := range []int{0, 1, 5, 500} {
+		for _, limit := range []int{0, 1, 5, 500, 4000} {
 			src, got := randomSamples(rng, 8*stride+41, limit), make([]uint8, cells*step)
 			CellLevels(got, step, src, stride, cells, someTaps, tight, loose)
 			for cell := range cells {
 				var sums [4]float64
-				for i := range 64 {
-					x, y := i%8, i/8
-					size := math.Abs(float64(responseAt(src, y*stride+8*cell+x)))
-					sums[0], sums[2], sums[3] = sums[0]+size, sums[2]+min(size, loose), sums[3]+min(size, tight)
-					if min(x, y) >= 2 && max(x, y) < 6 {
-						sums[1] += size
+				for x := range 8 {
+					var column [4]float64
+					for y := range 8 {
+						size := math.Abs(float64(responseAt(src, y*stride+8*cell+x)))
+						column[0], column[2], column[3] = column[0]+size, column[2]+min(size, loose), column[3]+min(size, tight)
+						if min(x, y) >= 2 && max(x, y) < 6 {
+							column[1] += size
+						}
+					}
+					for k, sum := range column {
+						sums[k] += min(sum, math.MaxInt16)
 					}
 				}
 				for k, sum := range sums {
 					fraction, octave := math.Frexp(1 + sum/4)
-					if want := uint8(LevelsPerOctave * (float64(octave-1) + 2*fraction - 1)); got[cell*step+k] != want {
+					if want := uint8(16 * (float64(octave-1) + 2*fraction - 1)); got[cell*step+k] != want {
 						t.Fatalf("cell %d, sum %d is %g: level %d, want %d", cell, k, sum, got[cell*step+k], want)
 					}
 				}
