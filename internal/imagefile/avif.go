@@ -18,7 +18,7 @@ func decodeAVIF(data []byte) (image.Image, error) {
 	}
 	picture, h := decoded.(premultiplied), readHEIF(data)
 	hasAlpha := slices.ContainsFunc(h.all, func(property box) bool { return property.name == "auxC" })
-	if !picture.Opaque() && (!hasAlpha || !couldBeWritten(picture)) {
+	if !picture.Opaque() && !couldBeWritten(picture, hasAlpha) {
 		return nil, errors.New("its coded data is corrupt, or shows nothing")
 	}
 	return picture.SubImage(cleanAperture(h.property(h.primary, "clap"), picture.Bounds())), nil
@@ -33,11 +33,11 @@ type premultiplied interface {
 
 // couldBeWritten tells a picture from the memory that the decoder returns when it has
 // failed, which is empty but for scraps whose colours exceed their alpha.
-func couldBeWritten(m premultiplied) (shows bool) {
+func couldBeWritten(m premultiplied, hasAlpha bool) (shows bool) {
 	for y := range m.Bounds().Dy() {
 		for x := range m.Bounds().Dx() {
 			c := m.RGBA64At(x, y)
-			if max(c.R, c.G, c.B) > c.A {
+			if (max(c.R, c.G, c.B) > c.A || !hasAlpha && c.A < 0xffff) && 4*(y*m.Bounds().Dx()+x) >= scribble {
 				return false
 			}
 			shows = shows || c.A > 0

@@ -64,6 +64,9 @@ func (h heif) decodeHEVC(data []byte) (image.Image, error) {
 	if ok && m.CStride < shortestRow || picture.Bounds().Dx() <= shortestRow-rowAlignment {
 		return nil, fmt.Errorf("%w: a HEIC file as narrow as %d px is not read; export it as PNG", ErrUnsupported, picture.Bounds().Dx())
 	}
+	if heic.Dynamic() != nil {
+		concealScribble(picture)
+	}
 	if !ok {
 		return picture, nil
 	}
@@ -83,6 +86,26 @@ func (h heif) decodeHEVC(data []byte) (image.Image, error) {
 		break
 	}
 	return m, nil
+}
+
+// concealScribble replaces what is lost to the scribble with the row below, so that no
+// dark tick stands at the corner of each tile.
+func concealScribble(picture image.Image) {
+	var pix []uint8
+	var stride int
+	switch m := picture.(type) {
+	case *image.YCbCr:
+		pix, stride = m.Y, m.YStride
+	case *image.Gray:
+		pix, stride = m.Pix, m.Stride
+	case *image.NRGBA:
+		pix, stride = m.Pix, m.Stride
+	case *image.RGBA:
+		pix, stride = m.Pix, m.Stride
+	}
+	if len(pix) > stride {
+		copy(pix[:scribble], pix[stride:])
+	}
 }
 
 // withMatrix converts to RGB a picture whose luma has these shares of red and blue.

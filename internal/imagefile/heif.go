@@ -10,6 +10,10 @@ import (
 
 // HEIC and AVIF share one container, of boxes within boxes (ISO/IEC 23008-12).
 
+// scribble is how many of a picture's first bytes the WebAssembly decoders may spoil:
+// they free its memory before they return it, and the allocator keeps its links there.
+const scribble = 24
+
 // hasBrand matches an ISO media file that lists one of the brands.
 func hasBrand(brands ...string) func([]byte) bool {
 	return func(start []byte) bool {

@@ -11,6 +11,9 @@ func TestAHEICIsDecodedTileByTile(t *testing.T) {
 	if tiles := readHEIF(data).tiles(data); len(tiles) != 4 {
 		t.Errorf("%d tiles, want 4", len(tiles))
 	}
+	if most := largestDifference(decode(t, data).Image.YCbCr(), decode(t, read(t, "large.png")).Image.YCbCr()); most > 30 {
+		t.Errorf("a pixel is off by %d levels", most)
+	}
 }
 
 func TestCorruptCodedDataIsNoBlankPicture(t *testing.T) {
