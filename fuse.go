@@ -25,6 +25,12 @@ type sighting struct {
 	detector string
 }
 
+// isCopy reports whether one transform takes the source to the target.
+func (r sighting) isCopy() bool { return r.Transform != nil }
+
+// restsOnLikeness is true of a copy, and of a hole that was filled with pieces from elsewhere.
+func (r sighting) restsOnLikeness() bool { return !r.Source.Box.Empty() }
+
 // place is what all detectors say about one area, in the words of one of them.
 type place struct {
 	sighting
@@ -82,7 +88,7 @@ func meet(a, b raster.Region) bool {
 // A hole may be filled with one large piece and some small ones, so it must be covered better.
 func accountsFor(end raster.Region, other sighting) bool {
 	share := 0.5
-	if !other.Source.Box.Empty() {
+	if other.restsOnLikeness() {
 		share = 0.75
 	}
 	return float64(end.Overlap(other.Target)) >= share*float64(other.Target.Area())
@@ -90,7 +96,7 @@ func accountsFor(end raster.Region, other sighting) bool {
 
 // mistakes reports whether r takes a plain copy's source, or both its ends, for a filled hole.
 func (r sighting) mistakes(copied sighting) bool {
-	if r.Transform != nil || r.Source.Box.Empty() || copied.Transform == nil || grade(copied.Score) == 0 || grade(copied.Score) < grade(r.Score) {
+	if r.isCopy() || !r.restsOnLikeness() || !copied.isCopy() || grade(copied.Score) == 0 || grade(copied.Score) < grade(r.Score) {
 		return false
 	}
 	area, onSource, onTarget := r.Target.Area(), r.Target.Overlap(copied.Source), r.Target.Overlap(copied.Target)
@@ -121,14 +127,14 @@ func (r sighting) directedBy(others []sighting) sighting {
 func join(group []sighting) place {
 	p, best := place{sighting: group[0]}, map[string]float64{}
 	for _, r := range group {
-		// Findings with a source all rest on likeness, which real repeats give too: they count once.
+		// Real repeats give likeness too, so it counts once.
 		kind := r.detector
-		if !r.Source.Box.Empty() {
+		if r.restsOnLikeness() {
 			kind = "likeness"
 		}
 		best[kind] = max(best[kind], r.Score)
 		// A copy that accounts for most of the area has the exact outline, and the plainest words.
-		if p.Transform == nil && r.Transform != nil && r.Score >= detect.Weak && accountsFor(r.Target, p.sighting) {
+		if !p.isCopy() && r.isCopy() && r.Score >= detect.Weak && accountsFor(r.Target, p.sighting) {
 			p.sighting = r
 		}
 	}
@@ -136,7 +142,7 @@ func join(group []sighting) place {
 		if r.detector != p.detector && !slices.Contains(p.also, r.detector) {
 			p.also = append(p.also, r.detector)
 		}
-		if p.Transform == nil && r.Score >= detect.Strong {
+		if !p.isCopy() && r.Score >= detect.Strong {
 			p.Target, p.Source = p.Target.Union(r.Target), p.Source.Union(r.Source)
 		}
 	}

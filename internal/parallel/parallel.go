@@ -18,37 +18,63 @@ func Occupy() (release func()) {
 	return func() { busy.Add(-1) }
 }
 
-// For calls body(i) for each i in [0, n), in no fixed order. A panic in body is
-// raised again in the caller.
+// For calls body(i) for each i in [0, n), in no fixed order. A core that falls idle
+// joins in at the next i. A panic in body is raised again in the caller.
 func For(n int, body func(i int)) {
-	var (
-		next    atomic.Int64
-		helpers sync.WaitGroup
-		failure atomic.Pointer[any]
-	)
-	work := func() {
-		defer func() {
-			if cause := recover(); cause != nil {
-				failure.CompareAndSwap(nil, &cause)
-				next.Store(int64(n))
-			}
-		}()
-		for i := next.Add(1) - 1; i < int64(n); i = next.Add(1) - 1 {
-			body(int(i))
+	cores := runtime.GOMAXPROCS(0)
+	// Most loops run while every core is busy, and then need nothing shared.
+	for i := range n {
+		if i+1 < n && hasIdle(cores) {
+			l := &loop{body: body, end: int64(n), cores: cores}
+			l.next.Store(int64(i))
+			l.run()
+			return
 		}
+		body(i)
 	}
-	idle := runtime.GOMAXPROCS(0) - max(int(busy.Load()), 1)
-	for range min(idle, n-1) {
-		release := Occupy()
-		helpers.Go(func() {
-			defer release()
-			work()
-		})
-	}
-	work()
-	helpers.Wait()
-	if cause := failure.Load(); cause != nil {
+}
+
+// hasIdle counts the caller as busy, whether or not it has said so.
+func hasIdle(cores int) bool { return max(int(busy.Load()), 1) < cores }
+
+// loop is the state that the goroutines of one For share.
+type loop struct {
+	body    func(i int)
+	next    atomic.Int64
+	end     int64
+	cores   int
+	helpers sync.WaitGroup
+	failure atomic.Pointer[any]
+}
+
+func (l *loop) run() {
+	l.work()
+	// While this goroutine only waits, the loops within its helpers may have its core.
+	busy.Add(-1)
+	l.helpers.Wait()
+	busy.Add(1)
+	if cause := l.failure.Load(); cause != nil {
 		panic(*cause)
+	}
+}
+
+func (l *loop) work() {
+	defer func() {
+		if cause := recover(); cause != nil {
+			l.failure.CompareAndSwap(nil, &cause)
+			l.next.Store(l.end)
+		}
+	}()
+	for i := l.next.Add(1) - 1; i < l.end; i = l.next.Add(1) - 1 {
+		// Each helper brings in the next.
+		if i+1 < l.end && hasIdle(l.cores) {
+			release := Occupy()
+			l.helpers.Go(func() {
+				defer release()
+				l.work()
+			})
+		}
+		l.body(int(i))
 	}
 }
 

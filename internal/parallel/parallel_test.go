@@ -1,8 +1,10 @@
 package parallel
 
 import (
+	"runtime"
 	"slices"
 	"testing"
+	"time"
 )
 
 func TestNestedLoopsVisitEachIndexOnce(t *testing.T) {
@@ -20,6 +22,24 @@ func TestNestedLoopsVisitEachIndexOnce(t *testing.T) {
 			t.Errorf("rows of %d were visited %v times", n, visits)
 		}
 	}
+}
+
+func TestACoreThatFallsIdleJoinsALoop(t *testing.T) {
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(2))
+	defer Occupy()()
+	releaseOther, meeting := Occupy(), make(chan bool)
+	For(3, func(i int) {
+		if i == 0 {
+			releaseOther()
+			return
+		}
+		select {
+		case meeting <- true:
+		case <-meeting:
+		case <-time.After(time.Minute):
+			t.Errorf("step %d ran alone", i)
+		}
+	})
 }
 
 func TestAPanicReachesTheCallerAndFreesTheCores(t *testing.T) {
