@@ -51,7 +51,16 @@ func SumCorners(dst []float32, src []int32, corners []Corner) {
 		sumCornersAVX2(&dst[0], &src[0], &corners[0].Offset, len(corners), len(dst))
 		return
 	}
-	for i := range dst {
+	i := 0
+	for ; i+4 <= len(dst); i += 4 {
+		var a, b, c, d int32
+		for _, corner := range corners {
+			s := (*[4]int32)(src[i+int(corner.Offset):])
+			a, b, c, d = a+corner.Weight*s[0], b+corner.Weight*s[1], c+corner.Weight*s[2], d+corner.Weight*s[3]
+		}
+		*(*[4]float32)(dst[i:]) = [4]float32{float32(a), float32(b), float32(c), float32(d)}
+	}
+	for ; i < len(dst); i++ {
 		var sum int32
 		for _, corner := range corners {
 			sum += corner.Weight * src[i+int(corner.Offset)]

@@ -38,29 +38,48 @@ func Spectra(dst []Spectrum, pix []uint8, stride, advance int) {
 	for i := range dst {
 		var block, half [64]float32
 		for y := range 8 {
-			for x, level := range pix[i*advance+y*stride:][:8] {
-				block[8*y+x] = float32(level)
-			}
+			p, b := (*[8]uint8)(pix[i*advance+y*stride:]), (*[8]float32)(block[8*y:])
+			b[0], b[1], b[2], b[3] = float32(p[0]), float32(p[1]), float32(p[2]), float32(p[3])
+			b[4], b[5], b[6], b[7] = float32(p[4]), float32(p[5]), float32(p[6]), float32(p[7])
 		}
 		transformRows(&half, &block)
 		transformRows(&block, &half)
-		for k, c := range block {
-			dst[i][k] = uint16(SpectrumUnit*math.Abs(float64(c)) + 0.5)
+		for k, out := 0, &dst[i]; k < len(out); k++ {
+			out[k] = uint16(int32(math.Float32frombits(math.Float32bits(block[k])&^(1<<31))*dctGains[k] + 0.5))
 		}
 	}
 }
 
-// transformRows writes the transform of each row of src as a column of dst.
-func transformRows(dst, src *[64]float32) {
-	for y := range 8 {
-		s := src[8*y:][:8]
-		e0, e1, e2, e3 := s[0]+s[7], s[1]+s[6], s[2]+s[5], s[3]+s[4]
-		o0, o1, o2, o3 := s[0]-s[7], s[1]-s[6], s[2]-s[5], s[3]-s[4]
-		for u := 0; u < 8; u += 2 {
-			even, odd := dctDown[8*u:][:4], dctDown[8*u+8:][:4]
-			dst[8*u+y] = even[0]*e0 + even[1]*e1 + even[2]*e2 + even[3]*e3
-			dst[8*u+8+y] = odd[0]*o0 + odd[1]*o1 + odd[2]*o2 + odd[3]*o3
+// dctGains turns what two rounds of transformRows give into a Spectrum.
+var dctGains = func() (gains [64]float32) {
+	gain := func(u int) float64 {
+		if u == 0 {
+			return 1 / math.Sqrt(8)
 		}
+		return 1 / (4 * math.Cos(float64(u)*math.Pi/16))
+	}
+	for k := range gains {
+		gains[k] = float32(SpectrumUnit * gain(k/8) * gain(k%8))
+	}
+	return gains
+}()
+
+// transformRows writes the transform of each row of src as a column of dst, each frequency
+// at a scale of its own. That takes five products (Arai, Agui and Nakajima, 1988).
+func transformRows(dst, src *[64]float32) {
+	const cos2, cos4, cos6 = 0.9238795325, 0.7071067812, 0.3826834324 // of sixteenths of π
+	for y := range 8 {
+		s := (*[8]float32)(src[8*y:])
+		e0, e1, e2, e3 := s[0]+s[7], s[1]+s[6], s[2]+s[5], s[3]+s[4]
+		outer, inner, fall := e0+e3, e1+e2, e0-e3
+		turned := cos4 * (e1 - e2 + fall)
+		dst[y], dst[32+y], dst[16+y], dst[48+y] = outer+inner, outer-inner, fall+turned, fall-turned
+
+		o0, o1, o2, o3 := s[0]-s[7], s[1]-s[6], s[2]-s[5], s[3]-s[4]
+		low, middle, high := o3+o2, cos4*(o2+o1), o1+o0
+		shared := cos6 * (low - high)
+		low, high = (cos2-cos6)*low+shared, (cos2+cos6)*high+shared
+		dst[8+y], dst[56+y], dst[40+y], dst[24+y] = o0+middle+high, o0+middle-high, o0-middle+low, o0-middle-low
 	}
 }
 

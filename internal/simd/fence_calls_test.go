@@ -91,7 +91,10 @@ var fencedCalls = map[string]func(y *yard, n int){
 	},
 	"Sweep": func(y *yard, n int) {
 		stride, costs := 32+n%5, func() *Costs { return (*Costs)(fenced[uint16](y, len(Costs{}), 0, 999)) }
-		dominoes := recast[uint64](fenced[uint8](y, 8*(33*stride+32), 0, min(3*n, 255)))
+		dominoes, pix := recast[uint64](y.bytes(8*(33*stride+32))), fenced[uint8](y, 36*(stride+3), 0, min(3*n, 255))
+		for row := range 34 {
+			Dominoes(dominoes[row*stride:][:32], pix[row*(stride+3):], pix[(row+1)*(stride+3):])
+		}
 		block, window := Sweep(dominoes, stride, SweepReach*(stride+1), costs(), costs(), costs())
 		note(y, block.DX, block.DY, int(block.Chance), window.DX, window.DY, int(window.Chance))
 	},

@@ -35,10 +35,11 @@ func (s *Shortlist) Choose(query *Sketch, sketches []Sketch, places []uint32, sp
 	for i := range s {
 		s[i] = ^uint32(0)
 	}
+	upper, lower := query[0], query[1]
 	for _, span := range spans {
 		for i := span[0]; i < span[1]; i++ {
-			lanes := byteDistances(query[0], sketches[i][0]) + byteDistances(query[1], sketches[i][1])
-			key, kept := sumOfLanes(lanes)<<EntryBits|uint32(i), &s[(i-span[0])&7]
+			distance := byteSum{}.plus(byteDistances(upper, sketches[i][0])).plus(byteDistances(lower, sketches[i][1])).total()
+			key, kept := distance<<EntryBits|uint32(i), &s[(i-span[0])&7]
 			if key < *kept {
 				dx, dy := int16(places[i]-at), int16(places[i]>>16-at>>16)
 				if int(max(dx, -dx, dy, -dy)) >= gap {
@@ -49,16 +50,26 @@ func (s *Shortlist) Choose(query *Sketch, sketches []Sketch, places []uint32, sp
 	}
 }
 
-// byteDistances returns |a − b| for each byte, summed in pairs into four lanes of 16 bits.
+// laneOnes has a one in each of a word's four lanes of 16 bits, and laneBytes the low byte of each.
+const laneOnes, laneBytes = 0x0001000100010001, 0x00ff00ff00ff00ff
+
+// byteDistances returns |a − b| for each byte.
 func byteDistances(a, b uint64) uint64 {
-	const low, one = 0x00ff00ff00ff00ff, 0x0001000100010001
-	// Each lane holds 256 + a − b, and its bit 8 tells the sign.
-	even, odd := (a&low|one<<8)-b&low, (a>>8&low|one<<8)-b>>8&low
-	evenBelow, oddBelow := ^even>>8&one, ^odd>>8&one
-	return (even^evenBelow*0xff)&low + evenBelow + (odd^oddBelow*0xff)&low + oddBelow
+	const ones = 0x0101010101010101
+	// The mean of 255 − a and b reaches 128 where b is the larger. There the two change places.
+	larger := (b&^a + ^(a^b)>>1&(0x7f*ones)) >> 7 & ones
+	swap := (a ^ b) & (larger * 0xff)
+	return (a ^ swap) - (b ^ swap)
 }
 
-func sumOfLanes(lanes uint64) uint32 { return uint32(lanes * 0x0001000100010001 >> 48) }
+// byteSum adds up the bytes of up to 32 words.
+type byteSum struct{ all, odd uint64 }
+
+func (s byteSum) plus(bytes uint64) byteSum {
+	return byteSum{s.all + bytes, s.odd + bytes>>8&laneBytes}
+}
+
+func (s byteSum) total() uint32 { return uint32((s.all - s.odd<<8 + s.odd) * laneOnes >> 48) }
 
 // BlockDistances sets dst[i] to the sum of absolute differences between the squares
 // that begin at pix[at] and at pix[at+shifts[i]]. Their side is 8, 16, 32 or 64.
@@ -86,13 +97,16 @@ func BlockDistances(dst []int32, pix []uint8, stride, side, at int, shifts []int
 	}
 }
 
-func blockDistancePlain(a, b []uint8, stride, side int) (sum int32) {
-	for y := range side {
-		var lanes uint64
-		for i := y * stride; i < y*stride+side; i += 8 {
-			lanes += byteDistances(binary.LittleEndian.Uint64(a[i:]), binary.LittleEndian.Uint64(b[i:]))
+func blockDistancePlain(a, b []uint8, stride, side int) (total int32) {
+	const tallest = 32
+	for top := 0; top < side; top += tallest {
+		for x := 0; x < side; x += 8 {
+			var sum byteSum
+			for i, left := top*stride+x, min(side, tallest); left > 0; i, left = i+stride, left-1 {
+				sum = sum.plus(byteDistances(binary.LittleEndian.Uint64(a[i:i+8:i+8]), binary.LittleEndian.Uint64(b[i:i+8:i+8])))
+			}
+			total += int32(sum.total())
 		}
-		sum += int32(sumOfLanes(lanes))
 	}
-	return sum
+	return total
 }

@@ -26,10 +26,17 @@ func MeansAndGrain(means, grain, above, row, below []uint8) {
 		done = (len(row) - 2) &^ 15
 		meansAndGrainAsm(&means[1], &grain[1], &above[1], &row[1], &below[1], done)
 	}
-	for x := 1 + done; x < len(row)-1; x++ {
-		four := int(row[x]) + int(row[x+1]) + int(below[x]) + int(below[x+1])
-		nine := four + int(above[x-1]) + int(above[x]) + int(above[x+1]) + int(row[x-1]) + int(below[x-1])
-		means[x] = uint8((four + 2) / 4)
-		grain[x] = uint8(min(max((9*int(row[x])-nine+3*128+1)/3, 0), 255))
+	if len(row) < done+3 {
+		return
+	}
+	// The sums of two and of three pixels down each column are carried along.
+	two := uint32(row[done+1]) + uint32(below[done+1])
+	left, middle := uint32(above[done])+uint32(row[done])+uint32(below[done]), two+uint32(above[done+1])
+	for x := done + 2; x < len(row); x++ {
+		next := uint32(row[x]) + uint32(below[x])
+		right := next + uint32(above[x])
+		means[x-1] = uint8((two + next + 2) / 4)
+		grain[x-1] = uint8(uint32(min(max(int32(9*uint32(row[x-1])-left-middle-right+3*128+1), 0), 3*255)) / 3)
+		two, left, middle = next, middle, right
 	}
 }

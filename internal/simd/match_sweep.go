@@ -1,5 +1,10 @@
 package simd
 
+import (
+	"encoding/binary"
+	"slices"
+)
+
 const (
 	// SweepReach bounds a sweep: it tries the offsets from −16 to 15 along both axes.
 	SweepReach = 16
@@ -74,25 +79,121 @@ func bestOf(lower, upper, sum uint32) Best {
 }
 
 func sweepPlain(out *[6]uint32, top, bottom uint64, around []uint64, stride int, small, pairs, large *Costs) {
-	for lane, shift := range laneShifts {
-		leastBlock, leastWindow := uint32(0xffff), uint32(0xffff)
-		for y := range sweepSide {
-			upper, lower := (*[17]uint64)(around[y*stride+int(shift):]), (*[17]uint64)(around[(y+2)*stride+int(shift):])
-			for x := 0; x <= 16; x += 16 {
-				i := (y*sweepSide + x + lane) & (len(small) - 1)
-				block := sumOfLanes(byteDistances(top, upper[x]) + byteDistances(bottom, lower[x]))
-				pair := uint32(small[i]) + block
-				window, label := (uint32(pairs[i])+pair+1)/2, uint32(sweepLabels[i])
-				small[i], pairs[i], large[i] = uint16(block), uint16(pair), uint16(window)
-				leastBlock = min(leastBlock, min(block, sweepCeiling)<<labelBits|label)
-				leastWindow = min(leastWindow, min(window, sweepCeiling)<<labelBits|label)
+	var blocks Costs
+	blockCosts(&blocks, top, bottom, around, stride)
+	// A word holds four lanes of a run.
+	var least [2][4]uint64
+	for word := range 4 {
+		leastBlock, leastWindow := uint64(sweepCeiling*laneOnes), uint64(sweepCeiling*laneOnes)
+		for run := range len(blocks) / 16 {
+			i := 16*run + 4*word
+			block, gap := blocks.word(i), sweepLabels.word(i)&(laneOnes<<14)
+			pair := small.word(i) + block
+			window := (pairs.word(i) + pair + laneOnes) >> 1 &^ (laneOnes << 15)
+			small.setWord(i, block)
+			pairs.setWord(i, pair)
+			large.setWord(i, window)
+			leastBlock, leastWindow = leastLanes(leastBlock, block|gap), leastLanes(leastWindow, window|gap)
+		}
+		least[0][word], least[1][word] = leastBlock, leastWindow
+	}
+	small.findLeast((*[3]uint32)(out[:3]), &least[0])
+	large.findLeast((*[3]uint32)(out[3:]), &least[1])
+}
+
+func (c *Costs) word(i int) uint64 {
+	w := (*[4]uint16)(c[i&(len(c)-4):])
+	return uint64(w[0]) | uint64(w[1])<<16 | uint64(w[2])<<32 | uint64(w[3])<<48
+}
+
+func (c *Costs) setWord(i int, v uint64) {
+	w := (*[4]uint16)(c[i&(len(c)-4):])
+	w[0], w[1], w[2], w[3] = uint16(v), uint16(v>>16), uint16(v>>32), uint16(v>>48)
+}
+
+// leastLanes returns the lesser of each of four lanes of 15 bits.
+func leastLanes(a, b uint64) uint64 {
+	const sign = laneOnes << 15
+	excess := (a | sign) - b
+	above := excess & sign
+	return a - excess&(above-above>>15)
+}
+
+// findLeast says what the kernels do of one size, given the least cost of each lane.
+func (c *Costs) findLeast(out *[3]uint32, words *[4]uint64) {
+	var least [16]uint16
+	for lane := range least {
+		least[lane] = uint16(words[lane/4] >> (lane % 4 * 16))
+		out[2] += uint32(least[lane])
+	}
+	// Only the better half of the lanes is ever read.
+	out[0], out[1] = 0xffff, 0xffff
+	best := slices.Min(least[:])
+	for lane, cost := range &least {
+		for i := lane; i < len(c) && cost == best; i += 16 {
+			if key := min(c[i], sweepCeiling)<<labelBits | sweepLabels[i]; key < uint16(out[lane/8]) {
+				out[lane/8] = uint32(lane%8)<<16 | uint32(key)
 			}
 		}
-		for size, key := range [2]uint16{uint16(leastBlock), uint16(leastWindow)} {
-			if best := &out[3*size+lane/8]; lane%8 == 0 || key < uint16(*best) {
-				*best = uint32(lane%8)<<16 | uint32(key)
-			}
-			out[3*size+2] += uint32(key >> labelBits)
+	}
+}
+
+// blockCosts passes along each row of offsets with four running sums, one in each lane of
+// a word. A table gives what a pixel adds to all four: its distances from one row of the
+// block. A sum moves up a lane at each pixel, and is whole when it reaches the top.
+func blockCosts(dst *Costs, top, bottom uint64, around []uint64, stride int) {
+	var rows [4][256]uint64
+	for y, row := range [4]uint64{top, top >> 32, bottom, bottom >> 32} {
+		tabulateDistances(&rows[y], uint32(row))
+	}
+	const width = sweepSide + 4
+	var pixels [width * width]uint8
+	for y := 0; y < width; y += 2 {
+		// The last two rows, and the last four columns, overlap those before.
+		row := min(y, width-3)
+		dominoes, out := (*[sweepSide]uint64)(around[row*stride:]), (*[2 * width]uint8)(pixels[row*width:])
+		for i := 0; i < width; i += 4 {
+			x := min(i, sweepSide-1)
+			binary.LittleEndian.PutUint32(out[x:], uint32(dominoes[x]))
+			binary.LittleEndian.PutUint32(out[width+x:], uint32(dominoes[x]>>32))
 		}
+	}
+	for y := range sweepSide {
+		in, out := (*[4 * width]uint8)(pixels[y*width:]), (*[sweepSide]uint16)(dst[y*sweepSide:])
+		added := func(x int) uint64 {
+			return rows[0][in[x]] + rows[1][in[width+x]] + rows[2][in[2*width+x]] + rows[3][in[3*width+x]]
+		}
+		sums := added(0)<<32 + added(1)<<16 + added(2)
+		for x := 0; x < sweepSide; x += 2 {
+			first := sums<<16 + added(x+3)
+			sums = first<<16 + added(x+4)
+			lane := rowLanes[x] & (sweepSide - 2)
+			out[lane], out[lane+1] = uint16(first>>48), uint16(sums>>48)
+		}
+	}
+}
+
+// rowLanes gives the place in a row of Costs of each offset across.
+var rowLanes = func() (lanes [sweepSide]uint8) {
+	for x := range lanes {
+		lanes[x] = uint8(costIndex(x-SweepReach, -SweepReach))
+	}
+	return lanes
+}()
+
+// tabulateDistances sets the lanes of table[v] to the distances of v from four pixels.
+func tabulateDistances(table *[256]uint64, pixels uint32) {
+	clear(table[:])
+	var distances uint64
+	for lane := range 4 {
+		level := uint8(pixels >> (8 * lane))
+		// A distance falls by one at each level up to the pixel's own, and then rises.
+		distances, table[level] = distances|uint64(level)<<(16*lane), table[level]+2<<(16*lane)
+	}
+	slope := ^uint64(laneOnes) + 1
+	for v, turn := range table {
+		table[v] = distances
+		slope += turn
+		distances += slope
 	}
 }
