@@ -18,7 +18,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/pentimento/pentimento"
@@ -42,8 +41,8 @@ type cost struct {
 
 func main() {
 	manifestPath := flag.String("manifest", "", "a manifest whose sets are timed too")
-	sets := flag.String("sets", "casia-copy,grip,untouched-urban,untouched-camera", "which sets")
-	rounds := flag.Int("rounds", 1, "runs of each")
+	sets := flag.String("sets", "casia-copy,untouched-kodak,grip,untouched-urban,untouched-camera", "which sets")
+	rounds := flag.Int("rounds", 3, "runs of each, unless one takes over "+longRun.String())
 	largest := flag.Float64("largest", 48, "the most megapixels of a made image")
 	flag.Parse()
 	if err := run(*manifestPath, strings.Split(*sets, ","), *rounds, *largest); err != nil {
@@ -122,10 +121,9 @@ func compare(in input, program, masks string, rounds int) (err error) {
 			return cost{c.ProcessState.UserTime() + c.ProcessState.SystemTime(), time.Since(start), peak}
 		}
 	}
-	// The plain Go path is slow, so it is timed once.
 	plainGo := func() cost { return cost{} }
 	if in.plainToo {
-		plainGo = sync.OnceValue(command(program, "GODEBUG=cpu.avx2=off"))
+		plainGo = command(program, "GODEBUG=cpu.avx2=off")
 	}
 	library := func() cost {
 		start := time.Now()
@@ -170,11 +168,17 @@ func runWatched(c *exec.Cmd) (peakBytes int64, err error) {
 	}
 }
 
+// longRun is long enough for one run to average out the noise of a start.
+const longRun = 8 * time.Second
+
 // bestOf returns each run's least times, and its most memory.
 func bestOf(rounds int, runs ...func() cost) []cost {
 	best := make([]cost, len(runs))
 	for round := range rounds {
 		for i, run := range runs {
+			if best[i].wall > longRun {
+				continue
+			}
 			c := run()
 			if round > 0 {
 				c = cost{min(c.cpu, best[i].cpu), min(c.wall, best[i].wall), max(c.peakBytes, best[i].peakBytes)}
