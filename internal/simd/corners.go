@@ -17,11 +17,11 @@ func (w *Wavelets) Respond(along, across, us, vs, weights []float32) {
 	n, side, sums := len(along), 2*w.Half, w.Sums[:w.W*w.H]
 	across, us, vs, weights = across[:n], us[:n], vs[:n], weights[:n]
 	x, y, stepX, stepY, done := w.X+1, w.Y+1, w.Scale*w.Cos, w.Scale*w.Sin, 0
-	if useAVX2 && side < min(w.W, w.H) && len(sums) < 1<<31 {
+	if side < min(w.W, w.H) && len(sums) < 1<<31 {
 		done = wholeVectors(n)
 	}
 	if done > 0 {
-		haarAVX2(&along[0], &across[0], &us[0], &vs[0], &weights[0], done, &sums[0], &[6]float32{x, y, stepX, stepY, w.Cos, w.Sin},
+		haarAsm(&along[0], &across[0], &us[0], &vs[0], &weights[0], done, &sums[0], &[6]float32{x, y, stepX, stepY, w.Cos, w.Sin},
 			&[4]int32{int32(w.Half), int32(w.W), int32(w.W - 1 - side), int32(w.H - 1 - side)})
 	}
 	for i := done; i < n; i++ {
@@ -44,11 +44,11 @@ type Corner struct{ Offset, Weight int32 }
 // SumCorners sets dst[i] = Σ Weight·src[i+Offset] over at least one corner. The sum wraps
 // around, so it is exact whenever it fits in 32 bits, even if its terms do not.
 func SumCorners(dst []float32, src []int32, corners []Corner) {
-	if useAVX2 && len(dst) >= 32 {
+	if useAsm && len(dst) >= 32 {
 		for _, corner := range corners {
 			_ = src[corner.Offset:][len(dst)-1]
 		}
-		sumCornersAVX2(&dst[0], &src[0], &corners[0].Offset, len(corners), len(dst))
+		sumCornersAsm(&dst[0], &src[0], &corners[0].Offset, len(corners), len(dst))
 		return
 	}
 	i := 0

@@ -4,13 +4,13 @@
 
 package simd
 
-// sumCornersAVX2 needs n to be at least 32.
+// sumCornersAsm needs n to be at least 32.
 //
 //go:noescape
-func sumCornersAVX2(dst *float32, src *int32, corners *int32, count int, n int)
+func sumCornersAsm(dst *float32, src *int32, corners *int32, count int, n int)
 
-// haarAVX2 needs n to be a multiple of 8. f has x+1, y+1, scale·cos, scale·sin, cos and sin;
+// haarAsm needs n to be a multiple of 8. f has x+1, y+1, scale·cos, scale·sin, cos and sin;
 // k has half, the stride, the last left edge and the last top edge.
 //
 //go:noescape
-func haarAVX2(along *float32, across *float32, us *float32, vs *float32, weights *float32, n int, sums *int32, f *[6]float32, k *[4]int32)
+func haarAsm(along *float32, across *float32, us *float32, vs *float32, weights *float32, n int, sums *int32, f *[6]float32, k *[4]int32)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func sumCornersAVX2(dst *float32, src *int32, corners *int32, count int, n int)
+// func sumCornersAsm(dst *float32, src *int32, corners *int32, count int, n int)
 // Requires: AVX, AVX2, CMOV
-TEXT ·sumCornersAVX2(SB), NOSPLIT, $0-40
+TEXT ·sumCornersAsm(SB), NOSPLIT, $0-40
 	MOVQ dst+0(FP), AX
 	MOVQ src+8(FP), CX
 	MOVQ corners+16(FP), DX
@@ -53,9 +53,9 @@ corner:
 	VZEROUPPER
 	RET
 
-// func haarAVX2(along *float32, across *float32, us *float32, vs *float32, weights *float32, n int, sums *int32, f *[6]float32, k *[4]int32)
+// func haarAsm(along *float32, across *float32, us *float32, vs *float32, weights *float32, n int, sums *int32, f *[6]float32, k *[4]int32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·haarAVX2(SB), NOSPLIT, $0-72
+TEXT ·haarAsm(SB), NOSPLIT, $0-72
 	MOVQ    along+0(FP), AX
 	MOVQ    across+8(FP), CX
 	MOVQ    us+16(FP), DX

@@ -101,12 +101,40 @@ var fencedCalls = map[string]func(y *yard, n int){
 	"Dominoes":      func(y *yard, n int) { Dominoes(recast[uint64](y.bytes(8*n)), y.bytes(n+3), y.bytes(n+3)) },
 	"MeansAndGrain": func(y *yard, n int) { MeansAndGrain(y.bytes(n), y.bytes(n), y.bytes(n), y.bytes(n), y.bytes(n)) },
 
+	"SumCorners": func(y *yard, n int) {
+		SumCorners(y.floats(n), fenced[int32](y, n+9, 0, 999), []Corner{{0, 1}, {9, -3}, {4, 2}})
+	},
+	"Respond": func(y *yard, n int) {
+		w := Wavelets{Sums: fenced[int32](y, 13*11, 0, 999), W: 13, H: 11, Half: 1 + n%3, X: 6, Y: 5, Scale: 0.5, Cos: 0.5, Sin: 0.25}
+		w.Respond(y.floats(n), y.floats(n), y.floats(n), y.floats(n), y.floats(n))
+	},
+
+	"Quantiser": func(y *yard, n int) {
+		q := Quantiser{y.floats(n), y.positives(n), y.positives(n), fenced[int32](y, n, 0, 99)}
+		q.Rows(fenced[int32](y, 2*n, 0, 0), y.floats(2*n))
+	},
+	"SumRows": func(y *yard, n int) {
+		width := RowLanes * (1 + n%7)
+		SumRows(y.floats(2*width), y.floats(5*width), fenced[int32](y, 2*n, 0, 4), width, n)
+	},
+	"AddToRows": func(y *yard, n int) {
+		width := RowLanes * (1 + n%7)
+		AddToRows(y.floats(5*width), y.floats(2*width), fenced[int32](y, 2*n, 0, 4), width, n)
+	},
+	"Softmax": func(y *yard, n int) {
+		width := RowLanes * (1 + n%7)
+		Softmax(y.floats(3*width), y.floats(3), y.floats(3), width)
+	},
+	"GatherQuads": func(y *yard, n int) {
+		GatherQuads(recast[[4]float32](y.floats(4*n)), recast[[4]float32](y.floats(4*5)), fenced[int32](y, n+2, 0, 4), []Pick{{2, 3}, {0, -1}})
+	},
+
 	"Extend":         func(y *yard, n int) { Extend(y.shorts(n), y.bytes(n)) },
 	"LeastMagnitude": func(y *yard, n int) { LeastMagnitude(y.shorts(n), y.shorts(n), y.shorts(n)) },
 	"Stencil":        func(y *yard, n int) { Stencil(y.shorts(16*n), y.shorts(16*n+41), someTaps, n%3) },
 	"CellLevels": func(y *yard, n int) {
 		cells := 2 + n%3*2
-		CellLevels(y.bytes(6*cells-2), 6, y.shorts(7*n+8*cells+41), n, cells, someTaps, n, 50*n)
+		CellLevels(y.bytes(6*cells-2), 6, y.shorts(7*n+8*cells+41), n, cells, someTaps, n, 13*n)
 	},
 }
 

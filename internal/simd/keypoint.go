@@ -45,12 +45,9 @@ func AppendExtrema(xs []int32, above, row, below []float32, floor float32) []int
 // (xs[i], ys[i]). The direction is in whole turns, from 0 to 1, and good to 2e-4.
 func Polar(length, turn, xs, ys []float32) {
 	turn, xs, ys = turn[:len(length)], xs[:len(length)], ys[:len(length)]
-	n := 0
-	if useAVX2 {
-		n = wholeVectors(len(length))
-	}
+	n := wholeVectors(len(length))
 	if n > 0 {
-		polarAVX2(length[:n], turn, xs, ys)
+		polarAsm(length[:n], turn, xs, ys)
 	}
 	const signBit = 1 << 31
 	for i := n; i < len(length); i++ {

@@ -8,4 +8,4 @@ package simd
 func extremaAsm(marks []uint8, above []float32, row []float32, below []float32, floor float32)
 
 //go:noescape
-func polarAVX2(length []float32, turn []float32, xs []float32, ys []float32)
+func polarAsm(length []float32, turn []float32, xs []float32, ys []float32)

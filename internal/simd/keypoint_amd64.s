@@ -128,9 +128,9 @@ done:
 	VZEROUPPER
 	RET
 
-// func polarAVX2(length []float32, turn []float32, xs []float32, ys []float32)
+// func polarAsm(length []float32, turn []float32, xs []float32, ys []float32)
 // Requires: AVX, FMA3
-TEXT ·polarAVX2(SB), NOSPLIT, $0-96
+TEXT ·polarAsm(SB), NOSPLIT, $0-96
 	MOVQ    length_base+0(FP), AX
 	MOVQ    turn_base+24(FP), CX
 	MOVQ    xs_base+48(FP), DX

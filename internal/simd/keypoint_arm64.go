@@ -7,6 +7,5 @@ package simd
 //go:noescape
 func extremaAsm(marks []uint8, above []float32, row []float32, below []float32, floor float32)
 
-func polarAVX2(length []float32, turn []float32, xs []float32, ys []float32) {
-	panic("simd: no assembly")
-}
+//go:noescape
+func polarAsm(length []float32, turn []float32, xs []float32, ys []float32)

@@ -90,3 +90,67 @@ while2:
 
 skip1:
 	RET
+
+// func polarAsm(length []float32, turn []float32, xs []float32, ys []float32)
+TEXT ·polarAsm(SB), NOSPLIT, $0-96
+	MOVD $1042429877, R0
+	VDUP R0, V0.S4
+	MOVD $3174838878, R0
+	VDUP R0, V1.S4
+	MOVD $1011801690, R0
+	VDUP R0, V2.S4
+	MOVD $507307272, R0
+	VDUP R0, V3.S4
+	MOVD $1048576000, R0
+	VDUP R0, V4.S4
+	MOVD $1056964608, R0
+	VDUP R0, V5.S4
+	MOVD $1065353216, R0
+	VDUP R0, V6.S4
+	MOVD length_len+8(FP), R0
+	MOVD length_base+0(FP), R1
+	MOVD turn_base+24(FP), R2
+	MOVD xs_base+48(FP), R3
+	MOVD ys_base+72(FP), R4
+	CMP $4, R0
+	BLT skip1
+
+while2:
+	FMOVQ 0(R3), F7
+	FMOVQ 0(R4), F8
+	WORD $0x6e27dce9 // fmul v9.4s, v7.4s, v7.4s
+	WORD $0x4e28cd09 // fmla v9.4s, v8.4s, v8.4s
+	WORD $0x6ea1f929 // fsqrt v9.4s, v9.4s
+	WORD $0x4ea0f8ea // fabs v10.4s, v7.4s
+	WORD $0x4ea0f90b // fabs v11.4s, v8.4s
+	WORD $0x4eabf54c // fmin v12.4s, v10.4s, v11.4s
+	WORD $0x4e2bf54d // fmax v13.4s, v10.4s, v11.4s
+	WORD $0x4e23d5ad // fadd v13.4s, v13.4s, v3.4s
+	WORD $0x6e2dfd8c // fdiv v12.4s, v12.4s, v13.4s
+	WORD $0x6e2cdd8d // fmul v13.4s, v12.4s, v12.4s
+	VMOV V1.B16, V14.B16
+	WORD $0x4e2dcc4e // fmla v14.4s, v2.4s, v13.4s
+	VMOV V0.B16, V15.B16
+	WORD $0x4e2dcdcf // fmla v15.4s, v14.4s, v13.4s
+	WORD $0x6e2cddef // fmul v15.4s, v15.4s, v12.4s
+	WORD $0x6eaae56c // fcmgt v12.4s, v11.4s, v10.4s
+	WORD $0x4f2104e7 // sshr v7.4s, v7.4s, #31
+	WORD $0x4f210508 // sshr v8.4s, v8.4s, #31
+	WORD $0x4eafd48d // fsub v13.4s, v4.4s, v15.4s
+	WORD $0x6eac1daf // bit v15.16b, v13.16b, v12.16b
+	WORD $0x4eafd4ad // fsub v13.4s, v5.4s, v15.4s
+	WORD $0x6ea71daf // bit v15.16b, v13.16b, v7.16b
+	WORD $0x4eafd4cd // fsub v13.4s, v6.4s, v15.4s
+	WORD $0x6ea81daf // bit v15.16b, v13.16b, v8.16b
+	FMOVQ F9, 0(R1)
+	FMOVQ F15, 0(R2)
+	ADD $16, R3, R3
+	ADD $16, R4, R4
+	ADD $16, R1, R1
+	ADD $16, R2, R2
+	SUB $4, R0, R0
+	CMP $4, R0
+	BGE while2
+
+skip1:
+	RET

@@ -8,6 +8,6 @@ func extremaAsm(marks []uint8, above []float32, row []float32, below []float32, 
 	panic("simd: no assembly")
 }
 
-func polarAVX2(length []float32, turn []float32, xs []float32, ys []float32) {
+func polarAsm(length []float32, turn []float32, xs []float32, ys []float32) {
 	panic("simd: no assembly")
 }

@@ -20,8 +20,8 @@ type Quantiser struct {
 func (q Quantiser) Rows(rows []int32, x []float32) {
 	dim := len(q.Origin)
 	rows, scale, top, first := rows[:len(x)], q.Scale[:dim], q.Top[:dim], q.First[:dim]
-	if useAVX2 && dim >= RowLanes && len(x) >= dim {
-		quantiseAVX2(&rows[0], &x[0], &q.Origin[0], &scale[0], &top[0], &first[0], dim, len(x)/dim)
+	if useAsm && dim >= RowLanes && len(x) >= dim {
+		quantiseAsm(&rows[0], &x[0], &q.Origin[0], &scale[0], &top[0], &first[0], dim, len(x)/dim)
 		return
 	}
 	for at := 0; at+dim <= len(x); at += dim {
@@ -62,9 +62,9 @@ func inStrips(kernels [3]rowKernel, vectors, table []float32, rows []int32, widt
 // i-th group of count entries in rows names. Vectors and rows have width values.
 // The caller vouches that every row lies within the table.
 func SumRows(sums, table []float32, rows []int32, width, count int) {
-	if useAVX2 {
+	if useAsm {
 		clear(sums[:len(rows)/count*width])
-		inStrips([3]rowKernel{sumRows32AVX2, sumRows16AVX2, sumRows8AVX2}, sums, table, rows, width, count)
+		inStrips([3]rowKernel{sumRows32Asm, sumRows16Asm, sumRows8Asm}, sums, table, rows, width, count)
 		return
 	}
 	for i := range len(rows) / count {
@@ -82,8 +82,8 @@ func SumRows(sums, table []float32, rows []int32, width, count int) {
 // AddToRows is the transpose of SumRows: it adds the i-th vector of terms to each
 // of the table's rows that the i-th group names.
 func AddToRows(table, terms []float32, rows []int32, width, count int) {
-	if useAVX2 {
-		inStrips([3]rowKernel{addToRows32AVX2, addToRows16AVX2, addToRows8AVX2}, terms, table, rows, width, count)
+	if useAsm {
+		inStrips([3]rowKernel{addToRows32Asm, addToRows16Asm, addToRows8Asm}, terms, table, rows, width, count)
 		return
 	}
 	for i := range len(rows) / count {
@@ -106,8 +106,8 @@ const softmaxCutoff = -18
 func Softmax(x, peaks, sums []float32, width int) {
 	n := len(x) / width
 	peaks, sums = peaks[:n], sums[:n]
-	if useAVX2 && n > 0 {
-		softmaxAVX2(&x[0], &peaks[0], &sums[0], width, n, softmaxCutoff)
+	if useAsm && n > 0 {
+		softmaxAsm(&x[0], &peaks[0], &sums[0], width, n, softmaxCutoff)
 		return
 	}
 	for i := range n {
@@ -135,11 +135,11 @@ type Pick struct {
 // GatherQuads adds Weight * table[rows[First+i]] to dst[i], for each pick. The caller
 // vouches that every pick lies within rows, and every row within the table.
 func GatherQuads(dst, table [][4]float32, rows []int32, picks []Pick) {
-	if useAVX2 && len(picks) > 0 {
+	if useAsm && len(picks) > 0 {
 		for i := 0; i < len(dst); {
-			kernel, count := gatherQuads8AVX2, 8
+			kernel, count := gatherQuads8Asm, 8
 			if i+count > len(dst) {
-				kernel, count = gatherQuads1AVX2, 1
+				kernel, count = gatherQuads1Asm, 1
 			}
 			kernel(&dst[i][0], &table[0][0], &rows[i], &picks[0].First, len(picks))
 			i += count

@@ -5,31 +5,31 @@
 package simd
 
 //go:noescape
-func quantiseAVX2(rows *int32, x *float32, origin *float32, scale *float32, top *float32, first *int32, dim int, n int)
+func quantiseAsm(rows *int32, x *float32, origin *float32, scale *float32, top *float32, first *int32, dim int, n int)
 
 //go:noescape
-func sumRows8AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
+func sumRows8Asm(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 
 //go:noescape
-func addToRows8AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
+func addToRows8Asm(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 
 //go:noescape
-func sumRows16AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
+func sumRows16Asm(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 
 //go:noescape
-func addToRows16AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
+func addToRows16Asm(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 
 //go:noescape
-func sumRows32AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
+func sumRows32Asm(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 
 //go:noescape
-func addToRows32AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
+func addToRows32Asm(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 
 //go:noescape
-func softmaxAVX2(x *float32, peaks *float32, sums *float32, width int, n int, cutoff float32)
+func softmaxAsm(x *float32, peaks *float32, sums *float32, width int, n int, cutoff float32)
 
 //go:noescape
-func gatherQuads1AVX2(dst *float32, table *float32, rows *int32, picks *int32, n int)
+func gatherQuads1Asm(dst *float32, table *float32, rows *int32, picks *int32, n int)
 
 //go:noescape
-func gatherQuads8AVX2(dst *float32, table *float32, rows *int32, picks *int32, n int)
+func gatherQuads8Asm(dst *float32, table *float32, rows *int32, picks *int32, n int)

@@ -4,9 +4,9 @@
 
 #include "textflag.h"
 
-// func quantiseAVX2(rows *int32, x *float32, origin *float32, scale *float32, top *float32, first *int32, dim int, n int)
+// func quantiseAsm(rows *int32, x *float32, origin *float32, scale *float32, top *float32, first *int32, dim int, n int)
 // Requires: AVX, AVX2
-TEXT ·quantiseAVX2(SB), NOSPLIT, $0-64
+TEXT ·quantiseAsm(SB), NOSPLIT, $0-64
 	MOVQ         rows+0(FP), AX
 	MOVQ         x+8(FP), CX
 	MOVQ         origin+16(FP), DX
@@ -50,9 +50,9 @@ values:
 	VZEROUPPER
 	RET
 
-// func sumRows8AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
+// func sumRows8Asm(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 // Requires: AVX
-TEXT ·sumRows8AVX2(SB), NOSPLIT, $0-56
+TEXT ·sumRows8Asm(SB), NOSPLIT, $0-56
 	MOVQ sums+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+16(FP), DX
@@ -112,9 +112,9 @@ after1:
 	VZEROUPPER
 	RET
 
-// func addToRows8AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
+// func addToRows8Asm(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 // Requires: AVX
-TEXT ·addToRows8AVX2(SB), NOSPLIT, $0-56
+TEXT ·addToRows8Asm(SB), NOSPLIT, $0-56
 	MOVQ terms+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+16(FP), DX
@@ -179,9 +179,9 @@ after1:
 	VZEROUPPER
 	RET
 
-// func sumRows16AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
+// func sumRows16Asm(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 // Requires: AVX
-TEXT ·sumRows16AVX2(SB), NOSPLIT, $0-56
+TEXT ·sumRows16Asm(SB), NOSPLIT, $0-56
 	MOVQ sums+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+16(FP), DX
@@ -251,9 +251,9 @@ after1:
 	VZEROUPPER
 	RET
 
-// func addToRows16AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
+// func addToRows16Asm(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 // Requires: AVX
-TEXT ·addToRows16AVX2(SB), NOSPLIT, $0-56
+TEXT ·addToRows16Asm(SB), NOSPLIT, $0-56
 	MOVQ terms+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+16(FP), DX
@@ -330,9 +330,9 @@ after1:
 	VZEROUPPER
 	RET
 
-// func sumRows32AVX2(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
+// func sumRows32Asm(sums *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 // Requires: AVX
-TEXT ·sumRows32AVX2(SB), NOSPLIT, $0-56
+TEXT ·sumRows32Asm(SB), NOSPLIT, $0-56
 	MOVQ sums+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+16(FP), DX
@@ -422,9 +422,9 @@ after1:
 	VZEROUPPER
 	RET
 
-// func addToRows32AVX2(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
+// func addToRows32Asm(terms *float32, table *float32, rows *int32, rowBytes int, count int, stride int, n int)
 // Requires: AVX
-TEXT ·addToRows32AVX2(SB), NOSPLIT, $0-56
+TEXT ·addToRows32Asm(SB), NOSPLIT, $0-56
 	MOVQ terms+0(FP), AX
 	MOVQ table+8(FP), CX
 	MOVQ rows+16(FP), DX
@@ -525,9 +525,9 @@ after1:
 	VZEROUPPER
 	RET
 
-// func softmaxAVX2(x *float32, peaks *float32, sums *float32, width int, n int, cutoff float32)
+// func softmaxAsm(x *float32, peaks *float32, sums *float32, width int, n int, cutoff float32)
 // Requires: AVX, AVX2, FMA3
-TEXT ·softmaxAVX2(SB), NOSPLIT, $0-44
+TEXT ·softmaxAsm(SB), NOSPLIT, $0-44
 	MOVQ         x+0(FP), AX
 	MOVQ         peaks+8(FP), CX
 	MOVQ         sums+16(FP), DX
@@ -626,9 +626,9 @@ share:
 	VZEROUPPER
 	RET
 
-// func gatherQuads1AVX2(dst *float32, table *float32, rows *int32, picks *int32, n int)
+// func gatherQuads1Asm(dst *float32, table *float32, rows *int32, picks *int32, n int)
 // Requires: AVX, FMA3
-TEXT ·gatherQuads1AVX2(SB), NOSPLIT, $0-40
+TEXT ·gatherQuads1Asm(SB), NOSPLIT, $0-40
 	MOVQ    dst+0(FP), AX
 	MOVQ    table+8(FP), CX
 	MOVQ    rows+16(FP), DX
@@ -648,9 +648,9 @@ pick:
 	VMOVUPS      X1, (AX)
 	RET
 
-// func gatherQuads8AVX2(dst *float32, table *float32, rows *int32, picks *int32, n int)
+// func gatherQuads8Asm(dst *float32, table *float32, rows *int32, picks *int32, n int)
 // Requires: AVX, FMA3
-TEXT ·gatherQuads8AVX2(SB), NOSPLIT, $0-40
+TEXT ·gatherQuads8Asm(SB), NOSPLIT, $0-40
 	MOVQ    dst+0(FP), AX
 	MOVQ    table+8(FP), CX
 	MOVQ    rows+16(FP), DX

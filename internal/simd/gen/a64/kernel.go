@@ -154,7 +154,7 @@ func Broadcast(name string) V {
 	v := NewV()
 	address, _ := resolve(parameter(name))
 	Op("FMOVS", v, address)
-	DUP(S4, v, v, 0)
+	Op("VDUP", v.As(S4), v.Lane(S4, 0))
 	return v
 }
 

@@ -17,7 +17,7 @@ type Shape struct {
 // The shapes, by Go's names. In an instruction that widens or narrows, the shape
 // is that of the narrow operand: B8 means its lower half, and B16 its upper.
 var (
-	B8, H4, S2      = Shape{0, 0}, Shape{1, 0}, Shape{2, 0}
+	B8, H4          = Shape{0, 0}, Shape{1, 0}
 	B16, H8, S4, D2 = Shape{0, 1}, Shape{1, 1}, Shape{2, 1}, Shape{3, 1}
 )
 
@@ -49,7 +49,6 @@ var (
 	FMAXNM                 = floats("fmaxnm", 0x4e20c400)
 	FADDP, FMAXP           = floats("faddp", 0x6e20d400), floats("fmaxp", 0x6e20f400)
 	FCMGT, FCMGE           = floats("fcmgt", 0x6ea0e400), floats("fcmge", 0x6e20e400)
-	FABD                   = floats("fabd", 0x6ea0d400)
 
 	FSQRT, FABS, FNEG = float("fsqrt", 0x6ea1f800), float("fabs", 0x4ea0f800), float("fneg", 0x6ea0f800)
 	FRINTM, FRINTN    = float("frintm", 0x4e219800), float("frintn", 0x4e218800)
@@ -91,9 +90,6 @@ func Copied(v V) V {
 	return d
 }
 
-// DUP fills d with lane i of a.
-func DUP(s Shape, d, a V, i int) { Op("VDUP", d.As(s), a.Lane(s, i)) }
-
 // EXT sets d to a without its first bytes, followed by as many of b.
 func EXT(d, a, b V, bytes int) { Op("VEXT", d.As(B16), a.As(B16), b.As(B16), bytes) }
 
@@ -103,38 +99,29 @@ func TBL(d, table, picks V) { Op("VTBL", d.As(B16), List(B16, table), picks.As(B
 // Instructions on whole numbers, and those that shuffle lanes.
 var (
 	ADD, SUB, ADDP   = same("add", 0x0e208400), same("sub", 0x2e208400), same("addp", 0x0e20bc00)
-	MUL, MLA         = same("mul", 0x0e209c00), same("mla", 0x0e209400)
-	SMIN, SMAX       = same("smin", 0x0e206c00), same("smax", 0x0e206400)
-	UMIN, UMAX       = same("umin", 0x2e206c00), same("umax", 0x2e206400)
+	MLA, SQRDMULH    = same("mla", 0x0e209400), same("sqrdmulh", 0x2e20b400)
+	SMIN, UMIN, UMAX = same("smin", 0x0e206c00), same("umin", 0x2e206c00), same("umax", 0x2e206400)
 	UABD, URHADD     = same("uabd", 0x2e207400), same("urhadd", 0x2e201400)
-	SQADD, SQRDMULH  = same("sqadd", 0x0e200c00), same("sqrdmulh", 0x2e20b400)
-	SSHL             = same("sshl", 0x0e204400)
+	SQADD, SSHL      = same("sqadd", 0x0e200c00), same("sshl", 0x0e204400)
 	CMEQ, CMGT, CMHI = same("cmeq", 0x2e208c00), same("cmgt", 0x0e203400), same("cmhi", 0x2e203400)
 	ZIP1, ZIP2       = same("zip1", 0x0e003800), same("zip2", 0x0e007800)
 	UZP1, UZP2       = same("uzp1", 0x0e001800), same("uzp2", 0x0e005800)
 
-	ABS         = single("abs", 0x0e20b800)
-	ADDV, UMINV = across("addv", 0x0e31b800), across("uminv", 0x2e31a800)
-	UXTL, SXTL  = extend("uxtl", 0x2f00a400), extend("sxtl", 0x0f00a400)
-	UMLSL       = long("umlsl", 0x2e20a000)
-
-	UADDL, USUBL   = long("uaddl", 0x2e200000), long("usubl", 0x2e202000)
-	UABDL, UABAL   = long("uabdl", 0x2e207000), long("uabal", 0x2e205000)
-	UMULL, UMLAL   = long("umull", 0x2e20c000), long("umlal", 0x2e208000)
-	SMULL, SMLAL   = long("smull", 0x0e20c000), long("smlal", 0x0e208000)
-	UADDLP, UADALP = longPairs("uaddlp", 0x2e202800), longPairs("uadalp", 0x2e206800)
-
-	XTN, UQXTN, SQXTUN = narrow("xtn", 0x0e212800), narrow("uqxtn", 0x2e214800), narrow("sqxtun", 0x2e212800)
-
 	SHL, USHR, SSHR = shift("shl", 0x0f005400, 1), shift("ushr", 0x2f000400, -1), shift("sshr", 0x0f000400, -1)
+	ADDV, UMINV     = across("addv", 0x0e31b800), across("uminv", 0x2e31a800)
+
+	UADDL, UABDL, UABAL = long("uaddl", 0x2e200000), long("uabdl", 0x2e207000), long("uabal", 0x2e205000)
+	UMULL, UMLAL, UMLSL = long("umull", 0x2e20c000), long("umlal", 0x2e208000), long("umlsl", 0x2e20a000)
+	UADDLP, UADALP      = longPairs("uaddlp", 0x2e202800), longPairs("uadalp", 0x2e206800)
+	UXTL, SXTL          = extend("uxtl", 0x2f00a400), extend("sxtl", 0x0f00a400)
+	UQXTN, SQXTUN       = narrow("uqxtn", 0x2e214800), narrow("sqxtun", 0x2e212800)
 )
+
+// ABS sets each lane of d to the magnitude of that of a.
+func ABS(s Shape, d, a V) { word(0x0e20b800|s.bits(), d, a, 0, "abs", s.of(d), s.of(a)) }
 
 func same(name string, code uint32) func(s Shape, d, a, b V) {
 	return func(s Shape, d, a, b V) { word(code|s.bits(), d, a, b, name, s.of(d), s.of(a), s.of(b)) }
-}
-
-func single(name string, code uint32) func(s Shape, d, a V) {
-	return func(s Shape, d, a V) { word(code|s.bits(), d, a, 0, name, s.of(d), s.of(a)) }
 }
 
 func long(name string, code uint32) func(s Shape, d, a, b V) {

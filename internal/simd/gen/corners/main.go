@@ -17,8 +17,8 @@ func main() {
 }
 
 func sumCorners() {
-	emit.Kernel("sumCornersAVX2", "func(dst *float32, src *int32, corners *int32, count, n int)")
-	Doc("sumCornersAVX2 needs n to be at least 32.")
+	emit.Kernel("sumCornersAsm", "func(dst *float32, src *int32, corners *int32, count, n int)")
+	Doc("sumCornersAsm needs n to be at least 32.")
 	dst, src := Mem{Base: emit.Argument("dst")}, Mem{Base: emit.Argument("src")}
 	corners, count, last := Mem{Base: emit.Argument("corners")}, emit.Argument("count"), emit.Argument("n")
 	i, t, at, weight, product := GP64(), GP64(), GP64(), YMM(), YMM()
@@ -56,8 +56,8 @@ func sumCorners() {
 }
 
 func haar() {
-	emit.Kernel("haarAVX2", "func(along, across, us, vs, weights *float32, n int, sums *int32, f *[6]float32, k *[4]int32)")
-	Doc("haarAVX2 needs n to be a multiple of 8. f has x+1, y+1, scale·cos, scale·sin, cos and sin;",
+	emit.Kernel("haarAsm", "func(along, across, us, vs, weights *float32, n int, sums *int32, f *[6]float32, k *[4]int32)")
+	Doc("haarAsm needs n to be a multiple of 8. f has x+1, y+1, scale·cos, scale·sin, cos and sin;",
 		"k has half, the stride, the last left edge and the last top edge.")
 	pointer := func(name string) Mem { return Mem{Base: emit.Argument(name)} }
 	along, across, us, vs, weights := pointer("along"), pointer("across"), pointer("us"), pointer("vs"), pointer("weights")

@@ -21,9 +21,6 @@ func main() {
 	Generate()
 }
 
-// arctangent is an odd polynomial for atan(x)/2π on [0, 1], good to 1e-4.
-var arctangent = []float32{0.9953548 / (2 * math.Pi), -0.2886902 / (2 * math.Pi), 0.0793331 / (2 * math.Pi)}
-
 var sign Mem
 
 func pool() {
@@ -37,7 +34,7 @@ func pool() {
 		}
 		return start
 	}
-	for _, c := range append([]float32{1e-20, 0.25, 0.5, 1}, arctangent...) {
+	for _, c := range append([]float32{1e-20, 0.25, 0.5, 1}, emit.Arctangent...) {
 		constants[c] = vector(func(int) uint32 { return math.Float32bits(c) })
 	}
 	sign = vector(func(int) uint32 { return 1 << 31 })
@@ -77,7 +74,7 @@ func extrema() {
 }
 
 func polar() {
-	emit.Kernel("polarAVX2", "func(length, turn, xs, ys []float32)")
+	emit.Kernel("polarAsm", "func(length, turn, xs, ys []float32)")
 	length, turn, xs, ys := emit.Base("length"), emit.Base("turn"), emit.Base("xs"), emit.Base("ys")
 	signs := emit.Loaded(sign)
 	emit.Each(emit.Length("length"), 8, func(i Register) {
@@ -94,9 +91,9 @@ func polar() {
 		VADDPS(constants[1e-20], u, u)
 		VDIVPS(u, t, t)
 		VMULPS(t, t, u)
-		angle := emit.Loaded(constants[arctangent[2]])
-		VFMADD213PS(constants[arctangent[1]], u, angle)
-		VFMADD213PS(constants[arctangent[0]], u, angle)
+		angle := emit.Loaded(constants[emit.Arctangent[2]])
+		VFMADD213PS(constants[emit.Arctangent[1]], u, angle)
+		VFMADD213PS(constants[emit.Arctangent[0]], u, angle)
 		VMULPS(t, angle, angle)
 		reflect := func(about float32, where VecVirtual) {
 			other := emit.Loaded(constants[about])

@@ -79,6 +79,14 @@ func evens() {
 	})
 }
 
+// replicatedEach returns a vector for each of n values of 32 bits.
+func replicatedEach(from R, n int) (vs []V) {
+	for i := range n {
+		vs = append(vs, Replicated(S4, from, 4*i))
+	}
+	return vs
+}
+
 // sampleBatch is the most points that the kernel is given.
 const sampleBatch = 384
 
@@ -88,10 +96,7 @@ func sample() {
 	located, n := Local(3*4*sampleBatch), Length("dst")
 	Scope(func() {
 		k, us, vs, to := Argument("k"), Base("us"), Base("vs"), Copy(located)
-		width, zero, constants := Broadcast("width"), Zeros(1)[0], make([]V, 10)
-		for c := range constants {
-			constants[c] = Replicated(S4, k, 4*c)
-		}
+		width, zero, constants := Broadcast("width"), Zeros(1)[0], replicatedEach(k, 10)
 		Repeat(Copy(n), 4, func() {
 			u, v, pixels := Part(16, us.At(0)), Part(16, vs.At(0)), NewVs(2)
 			var places []V

@@ -8,7 +8,7 @@ import "maps"
 // Kernels returns the body of each kernel, by its name without the suffix Asm.
 func Kernels() map[string]func() {
 	all := map[string]func(){}
-	for _, family := range []map[string]func(){dct, directions, filter, fit, idct, keypoint, match, matrix, nearest, pixels, pointwise, residual} {
+	for _, family := range []map[string]func(){corners, dct, directions, filter, fit, idct, keypoint, match, matrix, nearest, pixels, pointwise, residual, table} {
 		maps.Copy(all, family)
 	}
 	return all

@@ -46,7 +46,7 @@ func countDown(label string, n reg.Register, body func()) {
 }
 
 func quantise() {
-	emit.Kernel("quantiseAVX2", "func(rows *int32, x, origin, scale, top *float32, first *int32, dim, n int)")
+	emit.Kernel("quantiseAsm", "func(rows *int32, x, origin, scale, top *float32, first *int32, dim, n int)")
 	rows, x, origin, scale := pointer("rows"), pointer("x"), pointer("origin"), pointer("scale")
 	top, first, dim := pointer("top"), pointer("first"), emit.Argument("dim")
 	zero, last, d := splat(0), GP64(), GP64()
@@ -103,7 +103,7 @@ func eachRow(table, rows Mem, rowBytes, count reg.Register, step func(row Mem, t
 }
 
 func sumRows(vectors int) {
-	emit.Kernel(fmt.Sprintf("sumRows%dAVX2", 8*vectors), "func(sums, table *float32, rows *int32, rowBytes, count, stride, n int)")
+	emit.Kernel(fmt.Sprintf("sumRows%dAsm", 8*vectors), "func(sums, table *float32, rows *int32, rowBytes, count, stride, n int)")
 	sums, table, rows := pointer("sums"), pointer("table"), pointer("rows")
 	rowBytes, count, stride := emit.Argument("rowBytes"), emit.Argument("count"), emit.Argument("stride")
 	countDown("sample", emit.Argument("n"), func() {
@@ -130,7 +130,7 @@ func sumRows(vectors int) {
 }
 
 func addToRows(vectors int) {
-	emit.Kernel(fmt.Sprintf("addToRows%dAVX2", 8*vectors), "func(terms, table *float32, rows *int32, rowBytes, count, stride, n int)")
+	emit.Kernel(fmt.Sprintf("addToRows%dAsm", 8*vectors), "func(terms, table *float32, rows *int32, rowBytes, count, stride, n int)")
 	terms, table, rows := pointer("terms"), pointer("table"), pointer("rows")
 	rowBytes, count, stride := emit.Argument("rowBytes"), emit.Argument("count"), emit.Argument("stride")
 	countDown("sample", emit.Argument("n"), func() {
@@ -167,14 +167,12 @@ func across(op func(...Op), v reg.VecVirtual) {
 }
 
 func softmax() {
-	emit.Kernel("softmaxAVX2", "func(x, peaks, sums *float32, width, n int, cutoff float32)")
+	emit.Kernel("softmaxAsm", "func(x, peaks, sums *float32, width, n int, cutoff float32)")
 	x, peaks, sums, width := pointer("x"), pointer("peaks"), pointer("sums"), emit.Argument("width")
 	cutoff, log2e := emit.Broadcast("cutoff"), splat(math.Log2E)
-	// Taylor's series of 2^f is good to 2e-7 for |f| <= 1/2.
-	series, term := make([]reg.VecVirtual, 7), 1.0
-	for i := range series {
-		series[i] = splat(float32(term))
-		term *= math.Ln2 / float64(i+1)
+	var series []reg.VecVirtual
+	for _, term := range emit.PowerOfTwo() {
+		series = append(series, splat(term))
 	}
 	eachVector := func(label string, body func(at Mem)) {
 		k := GP64()
@@ -227,7 +225,7 @@ func softmax() {
 }
 
 func gatherQuads(count int) {
-	emit.Kernel(fmt.Sprintf("gatherQuads%dAVX2", count), "func(dst, table *float32, rows, picks *int32, n int)")
+	emit.Kernel(fmt.Sprintf("gatherQuads%dAsm", count), "func(dst, table *float32, rows, picks *int32, n int)")
 	dst, table, rows, picks, n := pointer("dst"), pointer("table"), pointer("rows"), pointer("picks"), emit.Argument("n")
 	sums, weight, first := make([]reg.VecVirtual, count), XMM(), GP64()
 	for i := range sums {
