@@ -32,6 +32,13 @@ func (b *Budget) SteerCollector() (stop func()) {
 	}
 }
 
+// KeepPages lets a server's heap keep a part of the budget from the start. Within what
+// one small image may use, pages would be given back and fetched again for each.
+func (b *Budget) KeepPages() {
+	const most = 256 << 20
+	b.Expect(min(b.size/2, most))()
+}
+
 // Expect tells SteerCollector of memory that is needed besides that of the images
 // at work, until done is called. It makes nothing wait.
 func (b *Budget) Expect(bytes int64) (done func()) {

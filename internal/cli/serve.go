@@ -75,6 +75,7 @@ func (s *serveCommand) run(command *cobra.Command, _ []string) error {
 	}
 	budget := batch.NewBudget(int64(s.memory))
 	defer budget.SteerCollector()()
+	budget.KeepPages()
 	server := web.New(web.Config{
 		Access: access, Budget: budget, Queue: s.queue, MaxUpload: int64(s.maxUpload), MaxCollection: int64(s.maxCollection),
 		Examples: examples.Files,

@@ -43,6 +43,7 @@ NATS_CREDS. NATS_CA, NATS_CERT and NATS_KEY name the files for TLS.`,
 			}
 			budget := batch.NewBudget(int64(memory))
 			defer budget.SteerCollector()()
+			budget.KeepPages()
 			return cluster.New(queue, notifier(command.ErrOrStderr())).Work(command.Context(), roots, budget)
 		},
 	}
