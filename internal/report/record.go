@@ -3,6 +3,7 @@
 package report
 
 import (
+	"bytes"
 	"encoding/json"
 	"io"
 	"unicode/utf8"
@@ -88,7 +89,7 @@ func ParseRecord(line []byte) (Record, error) {
 	if err := json.Unmarshal(line, &r); err != nil {
 		return r, err
 	}
-	if suffix := len(r.Path) - len(r.Source()); suffix >= 0 && len(r.PathBytes) > suffix {
+	if suffix := len(r.Path) - len(r.Source()); suffix >= 0 && len(r.PathBytes) > suffix && bytes.HasSuffix(r.PathBytes, []byte(r.Path[len(r.Source()):])) {
 		r.Path = string(r.PathBytes)
 		if r.File != "" {
 			r.File = r.Path[:len(r.Path)-suffix]
