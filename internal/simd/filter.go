@@ -17,16 +17,18 @@ func Convolve(dst, src []float32, stride int, weights []float32) {
 	}
 }
 
+// convolvePlain keeps six sums at once: their products fill the other registers.
 func convolvePlain(dst, src []float32, stride int, weights []float32) {
 	i := 0
-	for ; i+8 <= len(dst); i += 8 {
-		var a, b, c, d, e, f, g, h float32
-		for k, w := range weights {
-			s := (*[8]float32)(src[i+k*stride:])
-			a, b, c, d = a+w*s[0], b+w*s[1], c+w*s[2], d+w*s[3]
-			e, f, g, h = e+w*s[4], f+w*s[5], g+w*s[6], h+w*s[7]
+	for ; i+6 <= len(dst); i += 6 {
+		var a, b, c, d, e, f float32
+		at := i
+		for _, w := range weights {
+			s := src[at : at+6 : at+6]
+			a, b, c, d, e, f, at = a+w*s[0], b+w*s[1], c+w*s[2], d+w*s[3], e+w*s[4], f+w*s[5], at+stride
 		}
-		*(*[8]float32)(dst[i:]) = [8]float32{a, b, c, d, e, f, g, h}
+		out := dst[i : i+6 : i+6]
+		out[0], out[1], out[2], out[3], out[4], out[5] = a, b, c, d, e, f
 	}
 	for ; i < len(dst); i++ {
 		var sum float32
@@ -102,14 +104,23 @@ func Sample(dst, src []float32, w, h int, us, vs []float32, m *[6]float32) {
 	for i := 0; i < n; i += sampleBatch {
 		sampleAsm(dst[i:min(i+sampleBatch, n)], src, us[i:], vs[i:], int32(w), &k)
 	}
-	for i := n; i < len(dst); i++ {
-		x := clampTo(m[2]+m[0]*us[i]+m[1]*vs[i], right)
-		y := clampTo(m[5]+m[3]*us[i]+m[4]*vs[i], bottom)
-		x0, y0 := min(int(x), w-1), min(int(y), h-1)
-		x1, upper, lower := min(x0+1, w-1), y0*w, min(y0+1, h-1)*w
-		fx, fy := x-float32(x0), y-float32(y0)
-		above := src[upper+x0] + fx*(src[upper+x1]-src[upper+x0])
-		below := src[lower+x0] + fx*(src[lower+x1]-src[lower+x0])
+	samplePlain(dst[n:], src, w, h, us[n:], vs[n:], m)
+}
+
+func samplePlain(dst, src []float32, w, h int, us, vs []float32, m *[6]float32) {
+	us, vs = us[:len(dst)], vs[:len(dst)]
+	right, bottom := float32(w-1), float32(h-1)
+	for i, u := range us {
+		x, y, across, down := m[2]+m[0]*u+m[1]*vs[i], m[5]+m[3]*u+m[4]*vs[i], 1, w
+		x0, y0 := int(x), int(y)
+		if inside := x >= 0 && x < right && y >= 0 && y < bottom; !inside {
+			x, y = clampTo(x, right), clampTo(y, bottom)
+			x0, y0 = min(int(x), w-1), min(int(y), h-1)
+			across, down = min(w-1-x0, 1), min(h-1-y0, 1)*w
+		}
+		at, fx, fy := y0*w+x0, x-float32(x0), y-float32(y0)
+		above := src[at] + fx*(src[at+across]-src[at])
+		below := src[at+down] + fx*(src[at+down+across]-src[at+down])
 		dst[i] = above + fy*(below-above)
 	}
 }

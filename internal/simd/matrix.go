@@ -141,28 +141,6 @@ func nextPanel(remaining int) int {
 	return min(panelWidth, remaining-8)
 }
 
-func mulPanel(c, a, b []float32, cRow, aRow, aCol, bRow, rows, depth, width int, add bool) {
-	for i := range rows {
-		out, left, j := c[i*cRow:][:width], a[i*aRow:], 0
-		if !add {
-			clear(out)
-		}
-		for ; j+8 <= width; j += 8 {
-			o := (*[8]float32)(out[j:])
-			s0, s1, s2, s3, s4, s5, s6, s7 := o[0], o[1], o[2], o[3], o[4], o[5], o[6], o[7]
-			for k := range depth {
-				v, r := left[k*aCol], (*[8]float32)(b[k*bRow+j:])
-				s0, s1, s2, s3 = s0+v*r[0], s1+v*r[1], s2+v*r[2], s3+v*r[3]
-				s4, s5, s6, s7 = s4+v*r[4], s5+v*r[5], s6+v*r[6], s7+v*r[7]
-			}
-			*o = [8]float32{s0, s1, s2, s3, s4, s5, s6, s7}
-		}
-		for k := 0; k < depth && j < width; k++ {
-			Axpy(out[j:], left[k*aCol], b[k*bRow+j:])
-		}
-	}
-}
-
 // AddOuter adds x·yᵀ to the row-major matrix in c. It is MulAdd for a depth of
 // one, without the checks that would take as long as the product.
 func AddOuter(c, x, y []float32) {
@@ -227,6 +205,9 @@ func Axpy(y []float32, a float32, x []float32) {
 	if useAsm {
 		axpyAsm(y, a, x)
 		return
+	}
+	for ; len(x) >= 4 && len(y) >= 4; x, y = x[4:], y[4:] {
+		y[0], y[1], y[2], y[3] = y[0]+a*x[0], y[1]+a*x[1], y[2]+a*x[2], y[3]+a*x[3]
 	}
 	for i, v := range x {
 		y[i] += a * v

@@ -110,22 +110,16 @@ func (b *Block) Neighbours(ranks *[Kept][BlockRows]Rank) {
 	}
 }
 
-// distances fills dst with those of the block's first rows from a query. It takes eight bytes
-// at a time, as two words of four 16-bit lanes.
+// distances fills dst with those of the block's first rows from a query.
 func (b *Block) distances(dst []int32, query *[BlockWidth / 8]uint64) []int32 {
-	const lanes, ones = 0x00ff00ff00ff00ff, 0x0001000100010001
-	difference := func(x, y uint64) uint64 {
-		d := (x | ones<<8) - y
-		negative := ^d >> 8 & ones
-		return (d&lanes ^ negative*0xff) + negative
-	}
 	for row := range dst {
-		var total uint64
-		for c, x := range query[:b.width/8] {
-			y := b.words[c][row%BlockRows]
-			total += difference(x&lanes, y&lanes) + difference(x>>8&lanes, y>>8&lanes)
+		var sum byteSum
+		for c := 0; c < b.width/8; c += 4 {
+			q, words, i := (*[4]uint64)(query[c:]), (*[4][BlockRows]uint64)(b.words[c:]), row&(BlockRows-1)
+			sum = sum.plus(byteDistances(q[0], words[0][i])).plus(byteDistances(q[1], words[1][i]))
+			sum = sum.plus(byteDistances(q[2], words[2][i])).plus(byteDistances(q[3], words[3][i]))
 		}
-		dst[row] = int32(total * ones >> 48)
+		dst[row] = int32(sum.total())
 	}
 	return dst
 }

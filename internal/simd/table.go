@@ -68,13 +68,14 @@ func SumRows(sums, table []float32, rows []int32, width, count int) {
 		return
 	}
 	for i := range len(rows) / count {
-		for at := 0; at < width; at += 4 {
-			var a, b, c, d float32
+		for at := 0; at < width; at += RowLanes {
+			var a, b, c, d, e, f, g, h float32
 			for _, row := range rows[i*count : (i+1)*count] {
-				quad := (*[4]float32)(table[int(row)*width+at:])
-				a, b, c, d = a+quad[0], b+quad[1], c+quad[2], d+quad[3]
+				v := (*[RowLanes]float32)(table[int(row)*width+at:])
+				a, b, c, d, e, f, g, h = a+v[0], b+v[1], c+v[2], d+v[3], e+v[4], f+v[5], g+v[6], h+v[7]
 			}
-			*(*[4]float32)(sums[i*width+at:]) = [4]float32{a, b, c, d}
+			out := sums[i*width+at:][:RowLanes]
+			out[0], out[1], out[2], out[3], out[4], out[5], out[6], out[7] = a, b, c, d, e, f, g, h
 		}
 	}
 }
