@@ -58,18 +58,18 @@ TEXT ·stencilAsm(SB), NOSPLIT, $0-72
 	XORQ  BX, BX
 
 next:
-	CMPQ  BX, DX
-	JGE   done
-	VPXOR Y1, Y1, Y1
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	MOVQ  taps+48(FP), SI
-	MOVQ  count+56(FP), DI
+	CMPQ   BX, DX
+	JGE    done
+	VXORPS Y1, Y1, Y1
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	MOVQ   taps+48(FP), SI
+	MOVQ   count+56(FP), DI
 
 tap:
 	MOVLQSX      (SI), R8
@@ -209,18 +209,18 @@ TEXT ·cellLevelsAsm(SB), NOSPLIT, $0-72
 	XORQ         R8, R8
 
 next:
-	CMPQ  R8, DI
-	JGE   done
-	VPXOR Y2, Y2, Y2
-	VPXOR Y3, Y3, Y3
-	VPXOR Y4, Y4, Y4
-	VPXOR Y5, Y5, Y5
-	VPXOR Y6, Y6, Y6
-	VPXOR Y7, Y7, Y7
-	VPXOR Y8, Y8, Y8
-	VPXOR Y9, Y9, Y9
-	MOVQ  taps+40(FP), R9
-	MOVQ  count+48(FP), R10
+	CMPQ   R8, DI
+	JGE    done
+	VXORPS Y2, Y2, Y2
+	VXORPS Y3, Y3, Y3
+	VXORPS Y4, Y4, Y4
+	VXORPS Y5, Y5, Y5
+	VXORPS Y6, Y6, Y6
+	VXORPS Y7, Y7, Y7
+	VXORPS Y8, Y8, Y8
+	VXORPS Y9, Y9, Y9
+	MOVQ   taps+40(FP), R9
+	MOVQ   count+48(FP), R10
 
 tap:
 	MOVLQSX      (R9), R11

@@ -7,18 +7,16 @@
 // func quantiseAsm(rows *int32, x *float32, origin *float32, scale *float32, top *float32, first *int32, dim int, n int)
 // Requires: AVX, AVX2
 TEXT ·quantiseAsm(SB), NOSPLIT, $0-64
-	MOVQ         rows+0(FP), AX
-	MOVQ         x+8(FP), CX
-	MOVQ         origin+16(FP), DX
-	MOVQ         scale+24(FP), BX
-	MOVQ         top+32(FP), SI
-	MOVQ         first+40(FP), DI
-	MOVQ         dim+48(FP), R8
-	MOVL         $0x00000000, R9
-	VMOVD        R9, X0
-	VBROADCASTSS X0, Y0
-	LEAQ         -8(R8), R9
-	MOVQ         n+56(FP), R11
+	MOVQ   rows+0(FP), AX
+	MOVQ   x+8(FP), CX
+	MOVQ   origin+16(FP), DX
+	MOVQ   scale+24(FP), BX
+	MOVQ   top+32(FP), SI
+	MOVQ   first+40(FP), DI
+	MOVQ   dim+48(FP), R8
+	VXORPS Y0, Y0, Y0
+	LEAQ   -8(R8), R9
+	MOVQ   n+56(FP), R11
 
 sample:
 	XORQ R10, R10
@@ -535,28 +533,28 @@ TEXT ·softmaxAsm(SB), NOSPLIT, $0-44
 	VBROADCASTSS cutoff+40(FP), Y0
 	MOVL         $0x3fb8aa3b, SI
 	VMOVD        SI, X1
-	VBROADCASTSS X1, Y1
+	VPBROADCASTD X1, Y1
 	MOVL         $0x3f800000, SI
 	VMOVD        SI, X2
-	VBROADCASTSS X2, Y2
+	VPBROADCASTD X2, Y2
 	MOVL         $0x3f317218, SI
 	VMOVD        SI, X3
-	VBROADCASTSS X3, Y3
+	VPBROADCASTD X3, Y3
 	MOVL         $0x3e75fdf0, SI
 	VMOVD        SI, X4
-	VBROADCASTSS X4, Y4
+	VPBROADCASTD X4, Y4
 	MOVL         $0x3d635847, SI
 	VMOVD        SI, X5
-	VBROADCASTSS X5, Y5
+	VPBROADCASTD X5, Y5
 	MOVL         $0x3c1d955b, SI
 	VMOVD        SI, X6
-	VBROADCASTSS X6, Y6
+	VPBROADCASTD X6, Y6
 	MOVL         $0x3aaec3ff, SI
 	VMOVD        SI, X7
-	VBROADCASTSS X7, Y7
+	VPBROADCASTD X7, Y7
 	MOVL         $0x39218489, SI
 	VMOVD        SI, X8
-	VBROADCASTSS X8, Y8
+	VPBROADCASTD X8, Y8
 	MOVQ         n+32(FP), SI
 
 sample:

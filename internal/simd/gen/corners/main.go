@@ -19,8 +19,8 @@ func main() {
 func sumCorners() {
 	emit.Kernel("sumCornersAsm", "func(dst *float32, src *int32, corners *int32, count, n int)")
 	Doc("sumCornersAsm needs n to be at least 32.")
-	dst, src := Mem{Base: emit.Argument("dst")}, Mem{Base: emit.Argument("src")}
-	corners, count, last := Mem{Base: emit.Argument("corners")}, emit.Argument("count"), emit.Argument("n")
+	dst, src := emit.Pointer("dst"), emit.Pointer("src")
+	corners, count, last := emit.Pointer("corners"), emit.Argument("count"), emit.Argument("n")
 	i, t, at, weight, product := GP64(), GP64(), GP64(), YMM(), YMM()
 	sums := []reg.VecVirtual{YMM(), YMM(), YMM(), YMM()}
 	SUBQ(Imm(32), last)
@@ -59,14 +59,9 @@ func haar() {
 	emit.Kernel("haarAsm", "func(along, across, us, vs, weights *float32, n int, sums *int32, f *[6]float32, k *[4]int32)")
 	Doc("haarAsm needs n to be a multiple of 8. f has x+1, y+1, scale·cos, scale·sin, cos and sin;",
 		"k has half, the stride, the last left edge and the last top edge.")
-	pointer := func(name string) Mem { return Mem{Base: emit.Argument(name)} }
-	along, across, us, vs, weights := pointer("along"), pointer("across"), pointer("us"), pointer("vs"), pointer("weights")
-	n, sums, f, k := emit.Argument("n"), pointer("sums"), pointer("f"), pointer("k")
-	splat := func(values Mem, i int) reg.VecVirtual {
-		v := YMM()
-		VBROADCASTSS(values.Offset(4*i), v)
-		return v
-	}
+	along, across, us, vs, weights := emit.Pointer("along"), emit.Pointer("across"), emit.Pointer("us"), emit.Pointer("vs"), emit.Pointer("weights")
+	n, sums, f, k := emit.Argument("n"), emit.Pointer("sums"), emit.Pointer("f"), emit.Pointer("k")
+	splat := func(values Mem, i int) reg.VecVirtual { return emit.Replicated(values.Offset(4 * i)) }
 	half, down, i := GP64(), GP64(), GP64()
 	MOVLQSX(k, half)
 	MOVLQSX(k.Offset(4), down)

@@ -22,7 +22,7 @@ func spectra() {
 	dst, left := emit.Argument("dst"), emit.Argument("blocks")
 	pix := emit.Base("pix")
 	stride, advance := emit.Argument("stride"), emit.Argument("advance")
-	down, across := Mem{Base: emit.Argument("down")}, Mem{Base: emit.Argument("across")}
+	down, across := emit.Pointer("down"), emit.Pointer("across")
 	half := AllocLocal(256)
 
 	Label("block")
@@ -109,7 +109,7 @@ func transformDown(pix, stride Register, down Mem, use func(frequency int, sum V
 func slidingBits() {
 	emit.Kernel("slidingBitsAsm", "func(sums *[8]int32, pix *uint8, stride int, down, across *[64]float32)")
 	pix, stride := emit.Argument("pix"), emit.Argument("stride")
-	down, across := Mem{Base: emit.Argument("down")}, Mem{Base: emit.Argument("across")}
+	down, across := emit.Pointer("down"), emit.Pointer("across")
 	const rowBytes = 64
 	columns := AllocLocal(8 * rowBytes)
 	for _, left := range []int{0, 7} {
@@ -137,7 +137,7 @@ func slidingBits() {
 	ADDQ(Imm(rowBytes), row)
 	DECQ(left)
 	JNZ(LabelRef("row"))
-	VMOVDQU(total, Mem{Base: emit.Argument("sums")})
+	VMOVDQU(total, emit.Pointer("sums"))
 	VZEROUPPER()
 	RET()
 }

@@ -7,30 +7,14 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 
 	"github.com/pentimento/pentimento/internal/simd/gen/emit"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
 )
-
-// side and cellOf are simd.PoolSide and simd.PoolCell.
-const side = 8
-
-func cellOf(i int) int { return (8*i+4+side)/(2*side) - 1 }
 
 func main() {
 	ConstraintExpr("!purego")
 	sum()
 	pool()
 	Generate()
-}
-
-func zeros() VecVirtual {
-	v := YMM()
-	VXORPS(v, v, v)
-	return v
-}
-
-func broadcast(from Mem) VecVirtual {
-	v := YMM()
-	VBROADCASTSS(from, v)
-	return v
 }
 
 // shares returns what a vector gives to a fan: the lesser of its lengths along the two
@@ -55,13 +39,13 @@ func sum() {
 	var fans [3][2]VecVirtual
 	var sums [3]VecVirtual
 	for k := range fans {
-		fans[k], sums[k] = loadFan(Mem{Base: table, Disp: 64 * k}), zeros()
+		fans[k], sums[k] = loadFan(Mem{Base: table, Disp: 64 * k}), emit.Zero()
 	}
-	zero := zeros()
+	zero := emit.Zero()
 	Label("next")
 	DECQ(n)
 	JL(LabelRef("done"))
-	x, y := broadcast(emit.At(xs, n, 4)), broadcast(emit.At(ys, n, 4))
+	x, y := emit.Replicated(emit.At(xs, n, 4)), emit.Replicated(emit.At(ys, n, 4))
 	for k, fan := range fans {
 		VADDPS(shares(x, y, fan, zero), sums[k], sums[k])
 	}
@@ -79,17 +63,17 @@ func pool() {
 	TEXT("poolDirectionsAsm", 0, "func(cells, xs, ys, fan, window *float32)")
 	Pragma("noescape")
 	cells, xs, ys, window := emit.Argument("cells"), emit.Argument("xs"), emit.Argument("ys"), emit.Argument("window")
-	fan, zero, bands, band, left := loadFan(Mem{Base: emit.Argument("fan")}), zeros(), AllocLocal(side*4*32), GP64(), GP64()
+	fan, zero, bands, band, left := loadFan(emit.Pointer("fan")), emit.Zero(), AllocLocal(spec.PoolSide*4*32), GP64(), GP64()
 	weigh := func(value func(i int) VecVirtual, store func(cell int) Mem) {
 		var sums [4]VecVirtual
-		for i := range side {
+		for i := range spec.PoolSide {
 			v := value(i)
 			for k := range 2 {
-				cell := cellOf(i) + k
+				cell := spec.PoolCell(i) + k
 				if cell < 0 || cell > 3 {
 					continue
 				}
-				weight := broadcast(Mem{Base: window, Disp: 4 * (2*i + k)})
+				weight := emit.Replicated(Mem{Base: window, Disp: 4 * (2*i + k)})
 				if sums[cell] == nil {
 					sums[cell] = weight
 					VMULPS(v, weight, weight)
@@ -103,13 +87,13 @@ func pool() {
 		}
 	}
 	LEAQ(bands, band)
-	MOVQ(U32(side), left)
+	MOVQ(U32(spec.PoolSide), left)
 	Label("row")
 	weigh(func(i int) VecVirtual {
-		return shares(broadcast(Mem{Base: xs, Disp: 4 * i}), broadcast(Mem{Base: ys, Disp: 4 * i}), fan, zero)
+		return shares(emit.Replicated(Mem{Base: xs, Disp: 4 * i}), emit.Replicated(Mem{Base: ys, Disp: 4 * i}), fan, zero)
 	}, func(cell int) Mem { return Mem{Base: band, Disp: 32 * cell} })
-	ADDQ(Imm(4*(side+1)), xs)
-	ADDQ(Imm(4*(side+1)), ys)
+	ADDQ(Imm(4*(spec.PoolSide+1)), xs)
+	ADDQ(Imm(4*(spec.PoolSide+1)), ys)
 	ADDQ(U32(4*32), band)
 	DECQ(left)
 	JG(LabelRef("row"))

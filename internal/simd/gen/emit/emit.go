@@ -29,10 +29,48 @@ func Broadcast(name string) VecVirtual {
 	if err != nil {
 		panic(err)
 	}
+	return Replicated(argument.Addr)
+}
+
+// Replicated returns a vector with the 32 bits at an address in every lane.
+func Replicated(from Mem) VecVirtual {
 	v := YMM()
-	VBROADCASTSS(argument.Addr, v)
+	VBROADCASTSS(from, v)
 	return v
 }
+
+// Splat returns a vector with the 32 bits of a register in every lane.
+func Splat(from Register) VecVirtual {
+	v := YMM()
+	VMOVD(from, v.AsX())
+	VPBROADCASTD(v.AsX(), v)
+	return v
+}
+
+// Filled returns a vector with the given bits in every lane.
+func Filled(bits uint32) VecVirtual {
+	r := GP32()
+	MOVL(U32(bits), r)
+	return Splat(r)
+}
+
+// Zero returns a vector of zeros.
+func Zero() VecVirtual {
+	v := YMM()
+	VXORPS(v, v, v)
+	return v
+}
+
+// Zeros returns n vectors of zeros.
+func Zeros(n int) (all []VecVirtual) {
+	for range n {
+		all = append(all, Zero())
+	}
+	return all
+}
+
+// Pointer loads a pointer, and addresses what it points to.
+func Pointer(name string) Mem { return Mem{Base: Argument(name)} }
 
 // At addresses element i of a slice whose elements have size bytes.
 func At(slice, i Register, size uint8) Mem { return Mem{Base: slice, Index: i, Scale: size} }

@@ -8,6 +8,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 
 	"github.com/pentimento/pentimento/internal/simd/gen/emit"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
 )
 
 func main() {
@@ -34,11 +35,7 @@ func convolve() {
 		Label(block.name)
 		CMPQ(left, Imm(uint64(8*block.vectors)))
 		JL(LabelRef(block.name + "Done"))
-		sums := make([]VecVirtual, block.vectors)
-		for v := range sums {
-			sums[v] = YMM()
-			VXORPS(sums[v], sums[v], sums[v])
-		}
+		sums := emit.Zeros(block.vectors)
 		row, tap, weight := GP64(), GP64(), YMM()
 		MOVQ(src, row)
 		XORQ(tap, tap)
@@ -104,9 +101,6 @@ func evens() {
 	})
 }
 
-// sampleBatch is the most points that sampleAsm takes; the caller knows it too.
-const sampleBatch = 384
-
 // sample first locates all points and then reads them: in one loop, the chain from a
 // coordinate to its pixel is too long for the processor to overlap. It loads each pixel
 // together with its right neighbour, which is faster than the gather instructions.
@@ -115,19 +109,17 @@ func sample() {
 	Pragma("noescape")
 	dst, upper, us, vs := emit.Base("dst"), emit.Base("src"), emit.Base("us"), emit.Base("vs")
 	located, n, i := GP64(), emit.Length("dst"), GP64()
-	LEAQ(AllocLocal(3*4*sampleBatch+32).Offset(31), located)
+	LEAQ(AllocLocal(3*4*spec.SampleBatch+32).Offset(31), located)
 	ANDQ(I8(-32), located)
 	index := emit.At(located, i, 4)
-	fraction := [2]Mem{index.Offset(4 * sampleBatch), index.Offset(8 * sampleBatch)}
+	fraction := [2]Mem{index.Offset(4 * spec.SampleBatch), index.Offset(8 * spec.SampleBatch)}
 
 	width, k := emit.Broadcast("width"), emit.Argument("k")
 	var constants [10]VecVirtual
 	for c := range constants {
-		constants[c] = YMM()
-		VBROADCASTSS(Mem{Base: k, Disp: 4 * c}, constants[c])
+		constants[c] = emit.Replicated(Mem{Base: k, Disp: 4 * c})
 	}
-	zero := YMM()
-	VXORPS(zero, zero, zero)
+	zero := emit.Zero()
 	XORQ(i, i)
 	Label("locate")
 	whole := [2]VecVirtual{YMM(), YMM()}

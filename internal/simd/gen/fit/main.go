@@ -16,14 +16,6 @@ func main() {
 	Generate()
 }
 
-func zeros(count int) (all []VecVirtual) {
-	for i := range count {
-		all = append(all, YMM())
-		VXORPS(all[i], all[i], all[i])
-	}
-	return all
-}
-
 // totals returns the sums of the lanes of four vectors, which it uses up.
 func totals(a, b, c, d VecVirtual) Register {
 	high := XMM()
@@ -44,7 +36,7 @@ func compareSquares() {
 	DATA(32, F32(1./64))
 	emit.Kernel("compareSquaresAsm", "func(sums *[8]float32, a, b *[64]float32, gain, offset float32)")
 	out, a, b := emit.Argument("sums"), emit.Argument("a"), emit.Argument("b")
-	gain, offset, toRight, sums := emit.Broadcast("gain"), emit.Broadcast("offset"), emit.Loaded(constants), zeros(6)
+	gain, offset, toRight, sums := emit.Broadcast("gain"), emit.Broadcast("offset"), emit.Loaded(constants), emit.Zeros(6)
 	total, misfit, falling, mixed, rising, spread := sums[0], sums[1], sums[2], sums[3], sums[4], sums[5]
 	var above, aboveRight VecVirtual
 	for y := range 8 {
@@ -83,7 +75,7 @@ func compareSquares() {
 func weightedProducts() {
 	emit.Kernel("weightedProductsAsm", "func(sums *[9]float32, a, b, weights []float32, stride int)")
 	out, a, b, weights, left := emit.Argument("sums"), emit.Base("a"), emit.Base("b"), emit.Base("weights"), emit.Length("weights")
-	stride, sums := emit.Argument("stride"), zeros(9)
+	stride, sums := emit.Argument("stride"), emit.Zeros(9)
 	rows := func(base Register) []Mem {
 		return []Mem{{Base: base}, emit.At(base, stride, 4), emit.At(base, stride, 8)}
 	}
@@ -109,7 +101,7 @@ func weightedProducts() {
 	Label("done")
 	VMOVUPS(totals(sums[0], sums[1], sums[2], sums[3]), Mem{Base: out})
 	VMOVUPS(totals(sums[4], sums[5], sums[6], sums[7]), Mem{Base: out, Disp: 16})
-	last := zeros(1)[0]
+	last := emit.Zero()
 	VMOVSS(totals(sums[8], last, last, last), Mem{Base: out, Disp: 32})
 	VZEROUPPER()
 	RET()

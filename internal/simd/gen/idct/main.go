@@ -13,7 +13,7 @@ func main() {
 	ConstraintExpr("!purego")
 	emit.Kernel("blocksToPixelsAsm", "func(pix *uint8, stride int, blocks *[64]int16, n int, steps, waves *[64]float32, middle float32)")
 	pix, stride, block, left := emit.Argument("pix"), emit.Argument("stride"), emit.Argument("blocks"), emit.Argument("n")
-	steps, waves := Mem{Base: emit.Argument("steps")}, Mem{Base: emit.Argument("waves")}
+	steps, waves := emit.Pointer("steps"), emit.Pointer("waves")
 	middle, half := emit.Broadcast("middle"), AllocLocal(256)
 
 	Label("block")

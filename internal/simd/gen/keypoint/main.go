@@ -9,6 +9,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 
 	"github.com/pentimento/pentimento/internal/simd/gen/emit"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
 )
 
 var constants = map[float32]Mem{}
@@ -34,7 +35,7 @@ func pool() {
 		}
 		return start
 	}
-	for _, c := range append([]float32{1e-20, 0.25, 0.5, 1}, emit.Arctangent...) {
+	for _, c := range append([]float32{1e-20, 0.25, 0.5, 1}, spec.Arctangent...) {
 		constants[c] = vector(func(int) uint32 { return math.Float32bits(c) })
 	}
 	sign = vector(func(int) uint32 { return 1 << 31 })
@@ -91,9 +92,9 @@ func polar() {
 		VADDPS(constants[1e-20], u, u)
 		VDIVPS(u, t, t)
 		VMULPS(t, t, u)
-		angle := emit.Loaded(constants[emit.Arctangent[2]])
-		VFMADD213PS(constants[emit.Arctangent[1]], u, angle)
-		VFMADD213PS(constants[emit.Arctangent[0]], u, angle)
+		angle := emit.Loaded(constants[spec.Arctangent[2]])
+		VFMADD213PS(constants[spec.Arctangent[1]], u, angle)
+		VFMADD213PS(constants[spec.Arctangent[0]], u, angle)
 		VMULPS(t, angle, angle)
 		reflect := func(about float32, where VecVirtual) {
 			other := emit.Loaded(constants[about])

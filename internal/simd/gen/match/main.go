@@ -9,6 +9,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 
 	"github.com/pentimento/pentimento/internal/simd/gen/emit"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
 )
 
 func main() {
@@ -23,19 +24,6 @@ func main() {
 	Generate()
 }
 
-func splat(from Register) VecVirtual {
-	v := YMM()
-	VMOVD(from, v.AsX())
-	VPBROADCASTD(v.AsX(), v)
-	return v
-}
-
-func constant(value uint32) VecVirtual {
-	r := GP32()
-	MOVL(U32(value), r)
-	return splat(r)
-}
-
 // nearest takes eight entries at a time. Packing their sums leaves the even
 // entries in the lower half of the vector and the odd ones in the upper.
 func nearest() {
@@ -44,14 +32,14 @@ func nearest() {
 		DATA(4*i, U32(entry))
 	}
 	emit.Kernel("nearestAsm", "func(best *[8]uint32, query, sketches *[2]uint64, places *uint32, spans *[4][2]int, at, gaps uint32)")
-	best := Mem{Base: emit.Argument("best")}
+	best := emit.Pointer("best")
 	sketches, places := emit.Argument("sketches"), emit.Argument("places")
 	span, spansLeft := emit.Argument("spans"), GP64()
 	MOVQ(U32(4), spansLeft)
-	at, gaps := splat(Load(Param("at"), GP32())), splat(Load(Param("gaps"), GP32()))
-	ones, eight, index := constant(0x10001), constant(8), YMM()
+	at, gaps := emit.Splat(Load(Param("at"), GP32())), emit.Splat(Load(Param("gaps"), GP32()))
+	ones, eight, index := emit.Filled(0x10001), emit.Filled(8), YMM()
 	query, order, least, all := YMM(), YMM(), YMM(), YMM()
-	VBROADCASTI128(Mem{Base: emit.Argument("query")}, query)
+	VBROADCASTI128(emit.Pointer("query"), query)
 	VMOVDQU(lanes, order)
 	VPCMPEQD(all, all, all)
 	VMOVDQA(all, least)
@@ -79,7 +67,7 @@ func nearest() {
 	VPACKUSDW(sums[3], sums[2], sums[2])
 	VPACKUSDW(sums[2], sums[0], key)
 	VPMADDWD(ones, key, key)
-	VPSLLD(Imm(20), key, key)
+	VPSLLD(Imm(spec.EntryBits), key, key)
 	VPOR(index, key, key)
 	VPERMD(Mem{Base: places, Index: i, Scale: 4}, order, near)
 	VPSUBW(at, near, near)
@@ -112,10 +100,10 @@ func sweep() {
 	own, upper, stride := emit.Argument("own"), emit.Argument("around"), emit.Argument("stride")
 	small, pairs, large, labels := emit.Argument("small"), emit.Argument("pairs"), emit.Argument("large"), emit.Argument("labels")
 	SHLQ(Imm(3), stride)
-	top, bottom, ceiling := YMM(), YMM(), constant(0x03ff03ff)
+	top, bottom, ceiling := YMM(), YMM(), emit.Filled(0x03ff03ff)
 	VPBROADCASTQ(Mem{Base: own}, top)
 	VPBROADCASTQ(Mem{Base: own, Index: stride, Scale: 2}, bottom)
-	least := [2]VecVirtual{constant(0xffffffff), constant(0xffffffff)}
+	least := [2]VecVirtual{emit.Filled(0xffffffff), emit.Filled(0xffffffff)}
 	i, lower := GP64(), GP64()
 	XORQ(i, i)
 	LEAQ(Mem{Base: upper, Index: stride, Scale: 2}, lower)
@@ -155,7 +143,7 @@ func sweep() {
 	JL(LabelRef("row"))
 
 	// For each size: the least key and its lane in either half, and the sum of the lanes' costs.
-	out := Mem{Base: emit.Argument("out")}
+	out := emit.Pointer("out")
 	for size, keys := range least {
 		halves, sum := [2]VecVirtual{XMM(), XMM()}, XMM()
 		for k, half := range halves {

@@ -30,7 +30,7 @@ func meansAndGrain() {
 	emit.Kernel("meansAndGrainAsm", "func(means, grain, above, row, below *uint8, n int)")
 	means, grain, above, row, below := emit.Argument("means"), emit.Argument("grain"), emit.Argument("above"), emit.Argument("row"), emit.Argument("below")
 	const inBothHalves, third = 0x10001, 1<<15/3 + 1
-	two, thirds, middle := constant(2*inBothHalves), constant(third*inBothHalves), constant(128*inBothHalves)
+	two, thirds, middle := emit.Filled(2*inBothHalves), emit.Filled(third*inBothHalves), emit.Filled(128*inBothHalves)
 	emit.Each(emit.Argument("n"), 16, func(i Register) {
 		load := func(from Register, dx int) VecVirtual {
 			v := YMM()

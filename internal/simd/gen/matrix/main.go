@@ -78,11 +78,7 @@ func panel(name, what string, wide bool) {
 			CMPQ(rows, Imm(8))
 			JE(LabelRef("tile4"))
 		}
-		sums := make([]reg.VecVirtual, height*vectors)
-		for i := range sums {
-			sums[i] = YMM()
-			VXORPS(sums[i], sums[i], sums[i])
-		}
+		sums := emit.Zeros(height * vectors)
 		add := GP8()
 		Load(Param("add"), add)
 		TESTB(add, add)
@@ -169,10 +165,7 @@ func total(name string, slices ...string) {
 		from = append(from, emit.Base(slice))
 	}
 	n := emit.Length("x")
-	sums := []reg.VecVirtual{YMM(), YMM(), YMM(), YMM()}
-	for _, sum := range sums {
-		VXORPS(sum, sum, sum)
-	}
+	sums := emit.Zeros(4)
 	for _, vectors := range []int{4, 1} {
 		sweep(n, 8*vectors, from, func() {
 			for i, sum := range sums[:vectors] {

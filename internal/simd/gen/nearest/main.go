@@ -7,13 +7,11 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 
 	"github.com/pentimento/pentimento/internal/simd/gen/emit"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
 )
 
-// These are simd.BlockRows with its logarithm, and simd.Kept.
-const blockRows, rowBits, kept = 64, 6, 4
-
-// wordStride is the bytes from one word of a block's row to the next.
-const wordStride = 8 * blockRows
+// rowBits is the logarithm of spec.BlockRows.
+const rowBits = 6
 
 // lanes holds the row that each lane of distances stands for, and then eight eights.
 var lanes Mem
@@ -35,25 +33,22 @@ func copied(r Register) Register {
 	return c
 }
 
-// distances returns those of eight rows of a block from a query, times blockRows and in the order
+// distances returns those of eight rows of a block from a query, times spec.BlockRows and in the order
 // of lanes. The query's words are stride bytes apart, and its register is used up.
 func distances(words, query, width Register, stride int) VecVirtual {
-	sums, at, left := [2]VecVirtual{YMM(), YMM()}, copied(words), copied(width)
-	for _, sum := range sums {
-		VPXOR(sum, sum, sum)
-	}
+	sums, at, left := emit.Zeros(2), copied(words), copied(width)
 	Label("words")
 	for c := range 4 {
 		word := YMM()
 		VPBROADCASTQ(Mem{Base: query, Disp: c * stride}, word)
 		for half, sum := range sums {
 			part := YMM()
-			VPSADBW(Mem{Base: at, Disp: c*wordStride + 32*half}, word, part)
+			VPSADBW(Mem{Base: at, Disp: c*spec.WordStride + 32*half}, word, part)
 			VPADDD(part, sum, sum)
 		}
 	}
 	ADDQ(U32(4*stride), query)
-	ADDQ(U32(4*wordStride), at)
+	ADDQ(U32(4*spec.WordStride), at)
 	SUBQ(Imm(32), left)
 	JG(LabelRef("words"))
 	VPSLLQ(Imm(rowBits), sums[0], sums[0])
@@ -94,7 +89,7 @@ func nearest() {
 			VPMINSD(other, best.AsX(), best.AsX())
 		}
 		VMOVD(best.AsX(), winner)
-		ANDL(Imm(blockRows-1), winner)
+		ANDL(Imm(spec.BlockRows-1), winner)
 		MOVB(winner.As8(), emit.At(dst, i, 1))
 	})
 }
@@ -106,14 +101,14 @@ func neighbours() {
 	ranks, words, discs := emit.Argument("ranks"), emit.Argument("words"), emit.Argument("discs")
 	rows, width := emit.Argument("rows"), emit.Argument("width")
 	emit.Each(rows, 8, func(i Register) {
-		var best [kept]VecVirtual
+		var best [spec.Kept]VecVirtual
 		for k := range best {
 			best[k] = greatest()
 		}
 		var own [3]VecVirtual
 		for part := range own {
 			own[part] = emit.Loaded(lanes)
-			VPERMD(emit.At(discs, i, 4).Offset(4*blockRows*part), own[part], own[part])
+			VPERMD(emit.At(discs, i, 4).Offset(4*spec.BlockRows*part), own[part], own[part])
 		}
 		group, query, j, row, minusOne := GP64(), GP64(), GP64(), YMM(), YMM()
 		LEAQ(emit.At(words, i, 8), group)
@@ -122,11 +117,11 @@ func neighbours() {
 		VPCMPEQD(minusOne, minusOne, minusOne)
 		Label("other")
 		LEAQ(emit.At(words, j, 8), query)
-		next := distances(group, query, width, wordStride)
+		next := distances(group, query, width, spec.WordStride)
 		var other [3]VecVirtual
 		for part := range other {
 			other[part] = YMM()
-			VBROADCASTSS(emit.At(discs, j, 4).Offset(4*blockRows*part), other[part])
+			VBROADCASTSS(emit.At(discs, j, 4).Offset(4*spec.BlockRows*part), other[part])
 		}
 		dx, dy, reach := other[0], other[1], other[2]
 		VSUBPS(own[0], dx, dx)
@@ -139,7 +134,7 @@ func neighbours() {
 		VCMPPS(Imm(lessThan), reach, dx, dx)
 		VPOR(row, dx, dx)
 		VPOR(dx, next, next)
-		for k := kept - 1; k > 0; k-- {
+		for k := spec.Kept - 1; k > 0; k-- {
 			VPMINUD(next, best[k], best[k])
 			VPMAXUD(best[k-1], best[k], best[k])
 		}
@@ -151,7 +146,7 @@ func neighbours() {
 		inOrder := emit.Loaded(lanes.Offset(64))
 		for k, v := range best {
 			VPERMD(v, inOrder, v)
-			VMOVDQU(v, emit.At(ranks, i, 4).Offset(4*blockRows*k))
+			VMOVDQU(v, emit.At(ranks, i, 4).Offset(4*spec.BlockRows*k))
 		}
 	})
 }

@@ -1,6 +1,9 @@
 package neon
 
-import . "github.com/pentimento/pentimento/internal/simd/gen/a64"
+import (
+	. "github.com/pentimento/pentimento/internal/simd/gen/a64"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
+)
 
 var directions = map[string]func(){"sumDirections": sumDirections, "poolDirections": poolDirections}
 
@@ -39,29 +42,26 @@ func sumDirections() {
 	Store(Argument("sums"), 0, sums...)
 }
 
-// poolSide is simd.PoolSide.
-const poolSide = 8
-
 // poolDirections keeps one set's sixteen cells in registers. It sums each row into a band
 // of four cells, and adds that to the two rows of cells around it.
 func poolDirections() {
 	out, xs, ys, fan := Argument("cells"), Argument("xs"), Argument("ys"), Argument("fan")
-	window, zero := Loaded(Argument("window"), 0, poolSide/2), Zeros(1)[0]
+	window, zero := Loaded(Argument("window"), 0, spec.PoolSide/2), Zeros(1)[0]
 	// spread adds the value at place i to the two cells around it, of four that lie step apart.
 	spread := func(cells []V, step, i int, value V) {
 		for k := range 2 {
-			if cell := (8*i+4+poolSide)/(2*poolSide) - 1 + k; cell >= 0 && cell < 4 {
+			if cell := spec.PoolCell(i) + k; cell >= 0 && cell < 4 {
 				FMLALane(cells[cell*step], value, window[i/2], i%2*2+k)
 			}
 		}
 	}
 	Repeat(Copy(2), 1, func() {
 		set, cells := loadSet(fan, 0), Zeros(16)
-		for row := range poolSide {
+		for row := range spec.PoolSide {
 			Scope(func() {
 				band, x, y := Zeros(4), NewV(), NewV()
-				for column := range poolSide {
-					if at := 4 * (row*(poolSide+1) + column); column%4 == 0 {
+				for column := range spec.PoolSide {
+					if at := 4 * (row*(spec.PoolSide+1) + column); column%4 == 0 {
 						Load(xs, at, x)
 						Load(ys, at, y)
 					}

@@ -1,6 +1,9 @@
 package neon
 
-import . "github.com/pentimento/pentimento/internal/simd/gen/a64"
+import (
+	. "github.com/pentimento/pentimento/internal/simd/gen/a64"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
+)
 
 var filter = map[string]func(){"convolve": convolve, "widen": widen, "narrow": narrow, "evens": evens, "sample": sample}
 
@@ -87,13 +90,10 @@ func replicatedEach(from R, n int) (vs []V) {
 	return vs
 }
 
-// sampleBatch is the most points that the kernel is given.
-const sampleBatch = 384
-
 // sample first locates all points and then reads them, each pixel together with its right neighbour.
 func sample() {
 	// Every four points leave three vectors here: their indices, and their fractions along each axis.
-	located, n := Local(3*4*sampleBatch), Length("dst")
+	located, n := Local(3*4*spec.SampleBatch), Length("dst")
 	Scope(func() {
 		k, us, vs, to := Argument("k"), Base("us"), Base("vs"), Copy(located)
 		width, zero, constants := Broadcast("width"), Zeros(1)[0], replicatedEach(k, 10)

@@ -2,7 +2,7 @@ package neon
 
 import (
 	. "github.com/pentimento/pentimento/internal/simd/gen/a64"
-	"github.com/pentimento/pentimento/internal/simd/gen/emit"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
 )
 
 var keypoint = map[string]func(){"extrema": extrema, "polar": polar}
@@ -39,7 +39,7 @@ func extrema() {
 
 func polar() {
 	var arctangent []V
-	for _, term := range emit.Arctangent {
+	for _, term := range spec.Arctangent {
 		arctangent = append(arctangent, Float(term))
 	}
 	tiny, quarter, half, whole := Float(1e-20), Float(0.25), Float(0.5), Float(1)

@@ -1,6 +1,9 @@
 package neon
 
-import . "github.com/pentimento/pentimento/internal/simd/gen/a64"
+import (
+	. "github.com/pentimento/pentimento/internal/simd/gen/a64"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
+)
 
 var match = map[string]func(){
 	"nearest":          nearestSketches,
@@ -14,7 +17,6 @@ var match = map[string]func(){
 }
 
 func nearestSketches() {
-	const entryBits = 20
 	sketches, places, span := Argument("sketches"), Argument("places"), Argument("spans")
 	at, gaps, query := Broadcast("at"), Broadcast("gaps"), Part(16, Argument("query").At(0))
 	all, eight, lanes := Splat(S4, -1), Splat(S4, 8), counting()
@@ -34,7 +36,7 @@ func nearestSketches() {
 				}
 				key := sumsOfFours(four)
 				UADDLP(H8, key, key)
-				SHL(S4, key, key, entryBits)
+				SHL(S4, key, key, spec.EntryBits)
 				SUB(H8, near, near, at)
 				ABS(H8, near, near)
 				CMGT(H8, near, gaps, near)

@@ -1,11 +1,11 @@
 package neon
 
-import . "github.com/pentimento/pentimento/internal/simd/gen/a64"
+import (
+	. "github.com/pentimento/pentimento/internal/simd/gen/a64"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
+)
 
 var nearest = map[string]func(){"nearestRow": nearestRow, "neighbours": neighbours}
-
-// These are simd.BlockRows and simd.Kept, and the bytes from one word of a block's row to the next.
-const blockRows, kept, wordStride = 64, 4, 8 * blockRows
 
 // addDifferences adds the absolute differences of the bytes of a and b, in pairs, to the
 // eight lanes of sum, or sets it to them. It overwrites a.
@@ -25,7 +25,7 @@ func sumsOfFours(v []V) V {
 	return v[0]
 }
 
-// addDistances adds blockRows times the distances of eight rows of a block from a query to
+// addDistances adds spec.BlockRows times the distances of eight rows of a block from a query to
 // two vectors. The query's words are stride bytes apart, and its register is used up.
 func addDistances(ranks []V, words, query, width R, stride int, rows V) {
 	sums, at := Zeros(4), Copy(words)
@@ -37,7 +37,7 @@ func addDistances(ranks []V, words, query, width R, stride int, rows V) {
 					addDifferences(sums[i], two, word, false)
 				}
 				Advance(stride, query)
-				Advance(wordStride, at)
+				Advance(spec.WordStride, at)
 			})
 		}
 	})
@@ -56,7 +56,7 @@ const noRank = 1<<31 - 1
 func nearestRow() {
 	dst, table, picks := Base("dst"), Base("table"), Base("picks")
 	words, rows, width := Argument("words"), Argument("rows"), Argument("width")
-	scale, eight, first, none := Splat(H8, blockRows), Splat(S4, 8), counting(), Splat(S4, noRank)
+	scale, eight, first, none := Splat(H8, spec.BlockRows), Splat(S4, 8), counting(), Splat(S4, noRank)
 	While(Length("dst"), 1, func() {
 		query, group := Made("MOVW", picks.At(0)), Copy(words)
 		Op("MUL", query, query, width)
@@ -72,7 +72,7 @@ func nearestRow() {
 			Advance(64, group)
 		})
 		UMINV(S4, best, best)
-		Op("MOVB", dst.At(0), Made("AND", Made("VMOV", best.Lane(S4, 0)), blockRows-1))
+		Op("MOVB", dst.At(0), Made("AND", Made("VMOV", best.Lane(S4, 0)), spec.BlockRows-1))
 		Advance(1, dst)
 		Advance(4, picks)
 	})
@@ -81,22 +81,22 @@ func nearestRow() {
 // neighbours keeps eight rows in the lanes, and sorts every row into their lists in turn.
 func neighbours() {
 	ranks, words, discs := Argument("ranks"), Argument("words"), Argument("discs")
-	rows, width, scale := Argument("rows"), Argument("width"), Splat(H8, blockRows)
+	rows, width, scale := Argument("rows"), Argument("width"), Splat(H8, spec.BlockRows)
 	group, ownDiscs := Copy(words), Copy(discs)
 	While(Made("ADD", rows, 7), 8, func() {
-		var best [kept][]V
+		var best [spec.Kept][]V
 		for k := range best {
 			best[k] = []V{Splat(S4, noRank), Splat(S4, noRank)}
 		}
 		var own [3][]V
 		for part := range own {
-			own[part] = Loaded(ownDiscs, 4*blockRows*part, 2)
+			own[part] = Loaded(ownDiscs, 4*spec.BlockRows*part, 2)
 		}
 		row, query, disc := Copy(0), Copy(words), Copy(discs)
 		Repeat(Copy(rows), 1, func() {
 			next := []V{Splat(S4, row), Splat(S4, row)}
-			Scope(func() { addDistances(next, group, Copy(query), width, wordStride, scale) })
-			x, y, radius := Replicated(S4, disc, 0), Replicated(S4, disc, 4*blockRows), Replicated(S4, disc, 8*blockRows)
+			Scope(func() { addDistances(next, group, Copy(query), width, spec.WordStride, scale) })
+			x, y, radius := Replicated(S4, disc, 0), Replicated(S4, disc, 4*spec.BlockRows), Replicated(S4, disc, 8*spec.BlockRows)
 			for h, rank := range next {
 				dx, dy, reach := NewV(), NewV(), NewV()
 				FSUB(dx, x, own[0][h])
@@ -108,7 +108,7 @@ func neighbours() {
 				// An overlap sets every bit, which no list takes.
 				FCMGT(reach, reach, dx)
 				ORR(rank, rank, reach)
-				for k := kept - 1; k >= 0; k-- {
+				for k := spec.Kept - 1; k >= 0; k-- {
 					if UMIN(S4, best[k][h], best[k][h], rank); k > 0 {
 						UMAX(S4, best[k][h], best[k][h], best[k-1][h])
 					}
@@ -119,7 +119,7 @@ func neighbours() {
 			Advance(4, disc)
 		})
 		for k, v := range best {
-			Store(ranks, 4*blockRows*k, v...)
+			Store(ranks, 4*spec.BlockRows*k, v...)
 		}
 		Advance(64, group)
 		Advance(32, ownDiscs, ranks)

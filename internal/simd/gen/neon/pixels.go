@@ -1,6 +1,9 @@
 package neon
 
-import . "github.com/pentimento/pentimento/internal/simd/gen/a64"
+import (
+	. "github.com/pentimento/pentimento/internal/simd/gen/a64"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
+)
 
 var pixels = map[string]func(){"splitTriples": splitTriples, "toYCbCr": toYCbCr, "paeth": paeth}
 
@@ -17,10 +20,8 @@ func splitTriples() {
 }
 
 func toYCbCr() {
-	// For each result, JFIF's weights of red, green and blue and an offset, times 2¹⁶.
-	terms := [3][4]int{{19595, 38470, 7471, 1 << 15}, {-11056, -21712, 32768, 257 << 15}, {32768, -27440, -5328, 257 << 15}}
 	var sizes [3][4]V
-	for r, row := range terms {
+	for r, row := range spec.JFIF {
 		for k, term := range row[:3] {
 			sizes[r][k] = Splat(H8, max(term, -term))
 		}
@@ -37,7 +38,7 @@ func toYCbCr() {
 			sums := []V{Copied(sizes[r][3]), Copied(sizes[r][3])}
 			for k, v := range in {
 				add := UMLAL
-				if terms[r][k] < 0 {
+				if spec.JFIF[r][k] < 0 {
 					add = UMLSL
 				}
 				add(H4, sums[0], v, sizes[r][k])

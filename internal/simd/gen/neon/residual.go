@@ -1,6 +1,9 @@
 package neon
 
-import . "github.com/pentimento/pentimento/internal/simd/gen/a64"
+import (
+	. "github.com/pentimento/pentimento/internal/simd/gen/a64"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
+)
 
 var residual = map[string]func(){"extend": extend, "leastMagnitude": leastMagnitude, "stencil": stencil, "cellLevels": cellLevels}
 
@@ -26,12 +29,11 @@ func leastMagnitude() {
 
 // respond returns a filter's response in eight pairs of vectors that lie apart bytes from each other.
 func respond(src, apart R) []V {
-	const tapSize, tapWeight = 8, 4
 	sums := Zeros(16)
 	Scope(func() {
 		tap := Argument("taps")
 		Repeat(Argument("count"), 1, func() {
-			at, weight, samples := Made("MOVW", tap.At(0)), Replicated(H8, tap, tapWeight), NewVs(4)
+			at, weight, samples := Made("MOVW", tap.At(0)), Replicated(H8, tap, spec.TapWeight), NewVs(4)
 			Op("ADD", at, src, at.Times(2))
 			for i := 0; i < len(sums); i += 2 {
 				for h, v := range Load(at, 0, samples[i%4:][:2]...) {
@@ -39,7 +41,7 @@ func respond(src, apart R) []V {
 				}
 				Advance(apart, at)
 			}
-			Advance(tapSize, tap)
+			Advance(spec.TapSize, tap)
 		})
 	})
 	return sums

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	. "github.com/pentimento/pentimento/internal/simd/gen/a64"
-	"github.com/pentimento/pentimento/internal/simd/gen/emit"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
 )
 
 var table = map[string]func(){
@@ -104,7 +104,7 @@ func softmax() {
 	x, peaks, sums, width := Argument("x"), Argument("peaks"), Argument("sums"), Argument("width")
 	cutoff, log2e := Broadcast("cutoff"), Float(math.Log2E)
 	var series []V
-	for _, term := range emit.PowerOfTwo() {
+	for _, term := range spec.PowerOfTwo() {
 		series = append(series, Float(term))
 	}
 	eachEight := func(body func(at R, eight []V)) {

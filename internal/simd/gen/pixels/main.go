@@ -8,6 +8,7 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 
 	"github.com/pentimento/pentimento/internal/simd/gen/emit"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
 )
 
 func main() {
@@ -50,11 +51,10 @@ func splitTriples() {
 }
 
 func toYCbCr() {
-	// For each result, JFIF's weights of red, green and blue and an offset, times 2¹⁶.
 	terms := GLOBL("colourTerms", RODATA|NOPTR)
-	for i, term := range []int32{19595, 38470, 7471, 1 << 15, -11056, -21712, 32768, 257 << 15, 32768, -27440, -5328, 257 << 15} {
+	for i := range 12 {
 		for lane := range 8 {
-			DATA(32*i+4*lane, U32(uint32(term)))
+			DATA(32*i+4*lane, U32(uint32(spec.JFIF[i/4][i%4])))
 		}
 	}
 	emit.Kernel("toYCbCrAsm", "func(red, green, blue *uint8, n int)")

@@ -83,8 +83,7 @@ func main() {
 	eachVector(pair, func(at []Mem) VecVirtual { return apply(VMINPS, high, apply(VMAXPS, low, at[1])) })
 
 	emit.Kernel("gateAsm", "func(dst, by []float32)")
-	zero := YMM()
-	VXORPS(zero, zero, zero)
+	zero := emit.Zero()
 	eachVector([]string{"dst", "by"}, func(at []Mem) VecVirtual {
 		const lessThan = 1
 		open := YMM()

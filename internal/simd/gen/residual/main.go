@@ -9,10 +9,8 @@ import (
 	. "github.com/mmcloughlin/avo/reg"
 
 	"github.com/pentimento/pentimento/internal/simd/gen/emit"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
 )
-
-// The layout of simd.Tap, which reaches the kernels as a pointer to its first field.
-const tapSize, tapWeight = 8, 4
 
 func main() {
 	ConstraintExpr("!purego")
@@ -49,21 +47,20 @@ func leastMagnitude() {
 // lie, given the address of a tap's sample for the first.
 func respond(src, i Register, places func(first Register) [8]Mem) (sums [8]VecVirtual) {
 	for v := range sums {
-		sums[v] = YMM()
-		VPXOR(sums[v], sums[v], sums[v])
+		sums[v] = emit.Zero()
 	}
 	tap, left, first, weight := emit.Argument("taps"), emit.Argument("count"), GP64(), YMM()
 	Label("tap")
 	MOVLQSX(Mem{Base: tap}, first)
 	ADDQ(i, first)
 	LEAQ(emit.At(src, first, 2), first)
-	VPBROADCASTW(Mem{Base: tap, Disp: tapWeight}, weight)
+	VPBROADCASTW(Mem{Base: tap, Disp: spec.TapWeight}, weight)
 	for v, place := range places(first) {
 		product := YMM()
 		VPMULLW(place, weight, product)
 		VPADDW(product, sums[v], sums[v])
 	}
-	ADDQ(Imm(tapSize), tap)
+	ADDQ(Imm(spec.TapSize), tap)
 	DECQ(left)
 	JNZ(LabelRef("tap"))
 	return sums

@@ -10,6 +10,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 
 	"github.com/pentimento/pentimento/internal/simd/gen/emit"
+	"github.com/pentimento/pentimento/internal/simd/gen/spec"
 )
 
 func main() {
@@ -25,16 +26,6 @@ func main() {
 	Generate()
 }
 
-func pointer(name string) Mem { return Mem{Base: emit.Argument(name)} }
-
-func splat(value float32) reg.VecVirtual {
-	bits, out := GP32(), YMM()
-	MOVL(U32(math.Float32bits(value)), bits)
-	VMOVD(bits, out.AsX())
-	VBROADCASTSS(out.AsX(), out)
-	return out
-}
-
 // countDown repeats body n times, n being at least 1.
 func countDown(label string, n reg.Register, body func()) {
 	Label(label)
@@ -47,9 +38,9 @@ func countDown(label string, n reg.Register, body func()) {
 
 func quantise() {
 	emit.Kernel("quantiseAsm", "func(rows *int32, x, origin, scale, top *float32, first *int32, dim, n int)")
-	rows, x, origin, scale := pointer("rows"), pointer("x"), pointer("origin"), pointer("scale")
-	top, first, dim := pointer("top"), pointer("first"), emit.Argument("dim")
-	zero, last, d := splat(0), GP64(), GP64()
+	rows, x, origin, scale := emit.Pointer("rows"), emit.Pointer("x"), emit.Pointer("origin"), emit.Pointer("scale")
+	top, first, dim := emit.Pointer("top"), emit.Pointer("first"), emit.Argument("dim")
+	zero, last, d := emit.Zero(), GP64(), GP64()
 	LEAQ(Mem{Base: dim, Disp: -8}, last)
 	eight := func(d reg.Register) {
 		v := YMM()
@@ -104,16 +95,10 @@ func eachRow(table, rows Mem, rowBytes, count reg.Register, step func(row Mem, t
 
 func sumRows(vectors int) {
 	emit.Kernel(fmt.Sprintf("sumRows%dAsm", 8*vectors), "func(sums, table *float32, rows *int32, rowBytes, count, stride, n int)")
-	sums, table, rows := pointer("sums"), pointer("table"), pointer("rows")
+	sums, table, rows := emit.Pointer("sums"), emit.Pointer("table"), emit.Pointer("rows")
 	rowBytes, count, stride := emit.Argument("rowBytes"), emit.Argument("count"), emit.Argument("stride")
 	countDown("sample", emit.Argument("n"), func() {
-		var total [2][]reg.VecVirtual
-		for turn := range total {
-			for v := range vectors {
-				total[turn] = append(total[turn], YMM())
-				VXORPS(total[turn][v], total[turn][v], total[turn][v])
-			}
-		}
+		total := [2][]reg.VecVirtual{emit.Zeros(vectors), emit.Zeros(vectors)}
 		eachRow(table, rows, rowBytes, count, func(row Mem, turn int) {
 			for v, sum := range total[turn] {
 				VADDPS(row.Offset(32*v), sum, sum)
@@ -131,11 +116,10 @@ func sumRows(vectors int) {
 
 func addToRows(vectors int) {
 	emit.Kernel(fmt.Sprintf("addToRows%dAsm", 8*vectors), "func(terms, table *float32, rows *int32, rowBytes, count, stride, n int)")
-	terms, table, rows := pointer("terms"), pointer("table"), pointer("rows")
+	terms, table, rows := emit.Pointer("terms"), emit.Pointer("table"), emit.Pointer("rows")
 	rowBytes, count, stride := emit.Argument("rowBytes"), emit.Argument("count"), emit.Argument("stride")
 	countDown("sample", emit.Argument("n"), func() {
-		term, every := make([]reg.VecVirtual, vectors), YMM()
-		VXORPS(every, every, every)
+		term, every := make([]reg.VecVirtual, vectors), emit.Zero()
 		for v := range term {
 			term[v] = YMM()
 			VMOVUPS(terms.Offset(32*v), term[v])
@@ -168,11 +152,11 @@ func across(op func(...Op), v reg.VecVirtual) {
 
 func softmax() {
 	emit.Kernel("softmaxAsm", "func(x, peaks, sums *float32, width, n int, cutoff float32)")
-	x, peaks, sums, width := pointer("x"), pointer("peaks"), pointer("sums"), emit.Argument("width")
-	cutoff, log2e := emit.Broadcast("cutoff"), splat(math.Log2E)
+	x, peaks, sums, width := emit.Pointer("x"), emit.Pointer("peaks"), emit.Pointer("sums"), emit.Argument("width")
+	cutoff, log2e := emit.Broadcast("cutoff"), emit.Filled(math.Float32bits(math.Log2E))
 	var series []reg.VecVirtual
-	for _, term := range emit.PowerOfTwo() {
-		series = append(series, splat(term))
+	for _, term := range spec.PowerOfTwo() {
+		series = append(series, emit.Filled(math.Float32bits(term)))
 	}
 	eachVector := func(label string, body func(at Mem)) {
 		k := GP64()
@@ -226,7 +210,7 @@ func softmax() {
 
 func gatherQuads(count int) {
 	emit.Kernel(fmt.Sprintf("gatherQuads%dAsm", count), "func(dst, table *float32, rows, picks *int32, n int)")
-	dst, table, rows, picks, n := pointer("dst"), pointer("table"), pointer("rows"), pointer("picks"), emit.Argument("n")
+	dst, table, rows, picks, n := emit.Pointer("dst"), emit.Pointer("table"), emit.Pointer("rows"), emit.Pointer("picks"), emit.Argument("n")
 	sums, weight, first := make([]reg.VecVirtual, count), XMM(), GP64()
 	for i := range sums {
 		sums[i] = XMM()
