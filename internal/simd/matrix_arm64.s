@@ -1981,6 +1981,8 @@ TEXT ·dotAsm(SB), NOSPLIT, $0-52
 	MOVD x_len+8(FP), R2
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
+	CMP $32, R2
+	BLT skip1
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -1988,9 +1990,9 @@ TEXT ·dotAsm(SB), NOSPLIT, $0-52
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	CMP $32, R2
-	BLT skip1
+	BLT skip2
 
-while2:
+while3:
 	FLDPQ 0(R0), (F8, F9)
 	FLDPQ 32(R0), (F10, F11)
 	FLDPQ 64(R0), (F12, F13)
@@ -2011,47 +2013,63 @@ while2:
 	ADD $128, R1, R1
 	SUB $32, R2, R2
 	CMP $32, R2
-	BGE while2
+	BGE while3
+
+skip2:
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 
 skip1:
 	CMP $8, R2
-	BLT skip3
+	BLT skip4
 
-while4:
-	FLDPQ 0(R0), (F8, F9)
-	FLDPQ 0(R1), (F10, F11)
-	WORD $0x4e2acd00 // fmla v0.4s, v8.4s, v10.4s
-	WORD $0x4e2bcd21 // fmla v1.4s, v9.4s, v11.4s
+while5:
+	FLDPQ 0(R0), (F2, F3)
+	FLDPQ 0(R1), (F4, F5)
+	WORD $0x4e24cc40 // fmla v0.4s, v2.4s, v4.4s
+	WORD $0x4e25cc61 // fmla v1.4s, v3.4s, v5.4s
 	ADD $32, R0, R0
 	ADD $32, R1, R1
 	SUB $8, R2, R2
 	CMP $8, R2
-	BGE while4
+	BGE while5
 
-skip3:
-	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+skip4:
+	CMP $4, R2
+	BLT skip6
+
+while7:
+	FMOVQ 0(R0), F2
+	FMOVQ 0(R1), F3
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
+	ADD $16, R0, R0
+	ADD $16, R1, R1
+	SUB $4, R2, R2
+	CMP $4, R2
+	BGE while7
+
+skip6:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	CMP $1, R2
-	BLT skip5
+	BLT skip8
 
-while6:
-	FMOVS 0(R0), F8
-	FMOVS 0(R1), F9
-	WORD $0x4e29cd00 // fmla v0.4s, v8.4s, v9.4s
+while9:
+	FMOVS 0(R0), F2
+	FMOVS 0(R1), F3
+	WORD $0x4e23cc40 // fmla v0.4s, v2.4s, v3.4s
 	ADD $4, R0, R0
 	ADD $4, R1, R1
 	SUB $1, R2, R2
 	CMP $1, R2
-	BGE while6
+	BGE while9
 
-skip5:
+skip8:
 	FMOVS F0, ret+48(FP)
 	RET
 
@@ -2061,6 +2079,8 @@ TEXT ·sumAsm(SB), NOSPLIT, $0-28
 	MOVD x_len+8(FP), R1
 	VMOVI $0, V0.B16
 	VMOVI $0, V1.B16
+	CMP $32, R1
+	BLT skip1
 	VMOVI $0, V2.B16
 	VMOVI $0, V3.B16
 	VMOVI $0, V4.B16
@@ -2068,9 +2088,9 @@ TEXT ·sumAsm(SB), NOSPLIT, $0-28
 	VMOVI $0, V6.B16
 	VMOVI $0, V7.B16
 	CMP $32, R1
-	BLT skip1
+	BLT skip2
 
-while2:
+while3:
 	FLDPQ 0(R0), (F8, F9)
 	FLDPQ 32(R0), (F10, F11)
 	FLDPQ 64(R0), (F12, F13)
@@ -2086,43 +2106,57 @@ while2:
 	ADD $128, R0, R0
 	SUB $32, R1, R1
 	CMP $32, R1
-	BGE while2
+	BGE while3
+
+skip2:
+	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
+	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	WORD $0x4e26d442 // fadd v2.4s, v2.4s, v6.4s
+	WORD $0x4e27d463 // fadd v3.4s, v3.4s, v7.4s
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 
 skip1:
 	CMP $8, R1
-	BLT skip3
+	BLT skip4
 
-while4:
-	FLDPQ 0(R0), (F8, F9)
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
-	WORD $0x4e29d421 // fadd v1.4s, v1.4s, v9.4s
+while5:
+	FLDPQ 0(R0), (F2, F3)
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
+	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
 	ADD $32, R0, R0
 	SUB $8, R1, R1
 	CMP $8, R1
-	BGE while4
+	BGE while5
 
-skip3:
+skip4:
+	CMP $4, R1
+	BLT skip6
+
+while7:
+	FMOVQ 0(R0), F2
 	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
-	WORD $0x4e23d421 // fadd v1.4s, v1.4s, v3.4s
-	WORD $0x4e26d484 // fadd v4.4s, v4.4s, v6.4s
-	WORD $0x4e27d4a5 // fadd v5.4s, v5.4s, v7.4s
-	WORD $0x4e24d400 // fadd v0.4s, v0.4s, v4.4s
-	WORD $0x4e25d421 // fadd v1.4s, v1.4s, v5.4s
+	ADD $16, R0, R0
+	SUB $4, R1, R1
+	CMP $4, R1
+	BGE while7
+
+skip6:
 	WORD $0x4e21d400 // fadd v0.4s, v0.4s, v1.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	WORD $0x6e20d400 // faddp v0.4s, v0.4s, v0.4s
 	CMP $1, R1
-	BLT skip5
+	BLT skip8
 
-while6:
-	FMOVS 0(R0), F8
-	WORD $0x4e28d400 // fadd v0.4s, v0.4s, v8.4s
+while9:
+	FMOVS 0(R0), F2
+	WORD $0x4e22d400 // fadd v0.4s, v0.4s, v2.4s
 	ADD $4, R0, R0
 	SUB $1, R1, R1
 	CMP $1, R1
-	BGE while6
+	BGE while9
 
-skip5:
+skip8:
 	FMOVS F0, ret+24(FP)
 	RET
 

@@ -91,7 +91,7 @@ func panel(cuts ...cut) {
 
 // total sums one slice, or the products of two.
 func total(slices ...string) {
-	from, n, sums := bases(slices...), Length("x"), Zeros(8)
+	from, n, sums := bases(slices...), Length("x"), Zeros(2)
 	take := func(step int) {
 		While(n, step, func() {
 			var terms [][]V
@@ -108,11 +108,17 @@ func total(slices ...string) {
 			Advance(4*step, from...)
 		})
 	}
-	take(32)
+	// Many calls are short, and are spared the clearing and adding of six sums.
+	Unless(n, "BLT", 32, func() {
+		sums = append(sums, Zeros(6)...)
+		take(32)
+		for count := 4; count > 1; count /= 2 {
+			addAll(sums[:count], sums[count:])
+		}
+	})
 	take(8)
-	for _, pair := range [][2]int{{0, 2}, {1, 3}, {4, 6}, {5, 7}, {0, 4}, {1, 5}, {0, 1}} {
-		FADD(sums[pair[0]], sums[pair[0]], sums[pair[1]])
-	}
+	take(4)
+	FADD(sums[0], sums[0], sums[1])
 	FADDP(sums[0], sums[0], sums[0])
 	FADDP(sums[0], sums[0], sums[0])
 	take(1)

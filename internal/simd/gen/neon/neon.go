@@ -1,6 +1,6 @@
 // Package neon writes the kernels for arm64, a file for each family. They take their
 // signatures and their contracts from the kernels of the same name for amd64, and
-// round as those do.
+// keep the order of their sums where that costs nothing.
 package neon
 
 import "maps"
