@@ -35,6 +35,8 @@ type area struct {
 	nats float64
 	// drawn says that it looks like lettering or a line.
 	drawn bool
+	// line is its box, with those of the areas that could be the next words.
+	line image.Rectangle
 }
 
 // findAreas returns the areas within extent, the least likely first. It reports
@@ -71,22 +73,27 @@ func (m *blockMap) findAreas(extent image.Rectangle) (areas []area, sound bool) 
 		}
 	}
 	for i, a := range areas {
-		areas[i].drawn = slices.ContainsFunc(drawings, a.continues)
+		areas[i].drawn, areas[i].line = slices.ContainsFunc(drawings, a.continues), a.lineAmong(areas)
 	}
 	return areas, true
 }
 
+func capped(odds float32) float32 { return min(max(odds, -blockCap), blockCap) }
+
+// mayBeOutlined reports whether two blocks side by side are so far off that their
+// surroundings are worth a search.
+func mayBeOutlined(left, right float32) bool { return capped(left)+capped(right) > 3*edgeCost }
+
 // outline returns the sets of blocks whose odds outweigh the length of their outline.
 func (m *blockMap) outline(extent image.Rectangle) []raster.Region {
 	gain := m.odds.Crop(extent)
-	// Only the surroundings of two off blocks side by side are worth the search.
 	var busy image.Rectangle
 	for y := range gain.H {
 		row := gain.Row(y)
 		for x, odds := range row {
 			// The slight loss keeps blocks that cannot tell out of an area unless it encloses them.
-			row[x] = min(max(odds, -blockCap), blockCap) - 0.05
-			if x > 0 && row[x]+row[x-1] > 3*edgeCost {
+			row[x] = capped(odds) - 0.05
+			if x > 0 && mayBeOutlined(row[x-1], row[x]) {
 				busy = busy.Union(image.Rect(x-1, y, x+1, y+1))
 			}
 		}
@@ -113,7 +120,7 @@ func (m *blockMap) weigh(region raster.Region, all tally) area {
 	a := area{blocks: region, off: all.off - rest.off}
 	a.nats = -math.Log(float64(len(m.odds.Pix))) - edgeCost*float64(region.Outline())
 	for x, y := range region.Points() {
-		nats := min(max(float64(m.odds.Pix[y*m.odds.W+x]), -blockCap), blockCap)
+		nats := float64(capped(m.odds.Row(y)[x]))
 		for trait, grade := range m.lookOf(x, y) {
 			nats = min(nats, rarities[trait][grade])
 		}

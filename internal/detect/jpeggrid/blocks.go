@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"sync"
+	"sync/atomic"
 
 	"github.com/pentimento/pentimento/internal/detect"
 	"github.com/pentimento/pentimento/internal/parallel"
@@ -16,6 +17,10 @@ const (
 	decided = 1.5
 	// emptyOdds is as much as the zeros of an empty block speak for the lattice.
 	emptyOdds = 0.7
+	// bandRows is the least height, in blocks, of an area that is sure to be noticed.
+	bandRows = 3
+	// negligible odds are not worth the test for clipping.
+	negligible = 0.25
 	// flatTrust discounts the odds of a flat block, whose rounding errors go together.
 	flatTrust = 0.5
 	// A colour within so many levels of black or white may have been clipped: after
@@ -28,6 +33,8 @@ type blockMap struct {
 	picture *raster.Image
 	lattice *lattice
 	table   oddsTable
+	// clipMargin is the one that suits the image's history.
+	clipMargin int
 	// odds are the log odds for "off the lattice", and 0 for a block that cannot tell.
 	odds raster.Floats
 	// wholeOutline returns the outlines without regard to the lattice's extent.
@@ -37,31 +44,59 @@ type blockMap struct {
 func mapBlocks(ctx context.Context, subject *detect.Subject, l *lattice) *blockMap {
 	luma := subject.Image.Y
 	across, down := blockCounts(luma, l.origin)
-	m := &blockMap{picture: subject.Image, lattice: l, table: newOddsTable(l), odds: raster.New[float32](across, down)}
+	m := &blockMap{picture: subject.Image, lattice: l, table: newOddsTable(l, len(byBand)), odds: raster.New[float32](across, down)}
 	m.wholeOutline = sync.OnceValue(func() []raster.Region { return m.outline(m.odds.Bounds()) })
-	margin := clipMargin
-	if l.last != nil || !l.exact() {
-		margin = clipMarginCompressed
+	if m.clipMargin = clipMargin; l.last != nil || !l.exact() {
+		m.clipMargin = clipMarginCompressed
 	}
-	parallel.Ranges(down, 8, func(from, to int) {
-		spectra := make([]simd.Spectrum, across)
-		for y := from; y < to && ctx.Err() == nil; y++ {
-			simd.Spectra(spectra, luma.Pix[(l.origin.Y+side*y)*luma.W+l.origin.X:], luma.W, side)
-			for x := range spectra {
-				s, box := &spectra[x], m.pixels(image.Rect(x, y, x+1, y+1))
-				odds := m.table.offOdds(s)
-				if odds < 0 {
-					odds = min(odds+emptyOdds, 0)
-				} else if clipped(subject.Image, box, margin) || touchesIgnored(subject, box) {
-					odds = 0
-				} else if flat(s) {
-					odds *= flatTrust
-				}
-				m.odds.Pix[y*across+x] = odds
+	// Most photos have nothing to outline, and a share of the rows is enough to show that.
+	var anyOff atomic.Bool
+	m.eachBand(ctx, func(spectra []simd.Spectrum, top, bottom int) {
+		row := m.measure(subject, spectra, top)
+		for x := 1; x < across; x++ {
+			if mayBeOutlined(row[x-1], row[x]) {
+				anyOff.Store(true)
 			}
 		}
+		for y := top + 1; y < bottom; y++ {
+			copy(m.odds.Row(y), row)
+		}
 	})
+	if anyOff.Load() {
+		m.eachBand(ctx, func(spectra []simd.Spectrum, top, bottom int) {
+			for y := top + 1; y < bottom; y++ {
+				m.measure(subject, spectra, y)
+			}
+		})
+	}
 	return m
+}
+
+// eachBand visits the rows of blocks, bandRows at a time, with room for a row's spectra.
+func (m *blockMap) eachBand(ctx context.Context, visit func(spectra []simd.Spectrum, top, bottom int)) {
+	parallel.Ranges(m.odds.H, 8*bandRows, func(from, to int) {
+		spectra := make([]simd.Spectrum, m.odds.W)
+		for top := from; top < to && ctx.Err() == nil; top += bandRows {
+			visit(spectra, top, min(top+bandRows, to))
+		}
+	})
+}
+
+// measure sets the odds of one row of blocks, and returns them.
+func (m *blockMap) measure(subject *detect.Subject, spectra []simd.Spectrum, y int) []float32 {
+	luma, origin, row := m.picture.Y, m.lattice.origin, m.odds.Row(y)
+	simd.Spectra(spectra, luma.Pix[(origin.Y+side*y)*luma.W+origin.X:], luma.W, side)
+	for x := range spectra {
+		odds := m.table.offOdds(&spectra[x])
+		if odds < negligible {
+			row[x] = min(odds+emptyOdds, 0)
+		} else if box := m.pixels(image.Rect(x, y, x+1, y+1)); clipped(m.picture, box, m.clipMargin) || touchesIgnored(subject, box) {
+			row[x] = 0
+		} else if row[x] = odds; flat(&spectra[x]) {
+			row[x] *= flatTrust
+		}
+	}
+	return row
 }
 
 // pixels returns the pixels of a rectangle of blocks.
@@ -102,10 +137,16 @@ func touchesIgnored(subject *detect.Subject, box image.Rectangle) bool {
 func (m *blockMap) extent() (box image.Rectangle) {
 	for y := 1; y < m.odds.H; y++ {
 		above, row := m.odds.Row(y-1), m.odds.Row(y)
-		for x := 1; x < len(row); x++ {
-			if row[x] < -decided && row[x-1] < -decided && above[x] < -decided && above[x-1] < -decided {
-				box = box.Union(image.Rect(x-1, y-1, x+1, y+1))
-			}
+		together := func(x int) bool { return max(row[x], row[x-1], above[x], above[x-1]) < -decided }
+		first, last := 1, len(row)-1
+		for first <= last && !together(first) {
+			first++
+		}
+		for first < last && !together(last) {
+			last--
+		}
+		if first <= last {
+			box = box.Union(image.Rect(first-1, y-1, last+1, y+1))
 		}
 	}
 	return box

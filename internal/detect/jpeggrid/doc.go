@@ -7,7 +7,7 @@
 // were painted or moved do not.
 //
 //  1. origin.go finds where the blocks began, since a crop moves them.
-//  2. lattice.go estimates each frequency's step and noise.
+//  2. comb.go estimates a frequency's step and noise, and lattice.go those of all.
 //  3. odds.go turns them into the log odds that a block is off the lattice.
 //  4. blocks.go applies those to every block, and excuses the clipped ones.
 //  5. areas.go outlines the areas that are off, and bounds their false alarms.

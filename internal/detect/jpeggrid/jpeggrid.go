@@ -7,7 +7,6 @@ import (
 
 	"github.com/pentimento/pentimento/internal/detect"
 	"github.com/pentimento/pentimento/internal/raster"
-	"github.com/pentimento/pentimento/internal/simd"
 )
 
 const (
@@ -74,17 +73,15 @@ func lastCompression(file *detect.JPEG) *compression {
 // findLattice returns the clearest lattice that is older than last, or nil.
 func findLattice(luma raster.Bytes, costs *[side][side]float32, last *compression) *lattice {
 	var best *lattice
-	var bestSample []simd.Spectrum
 	for _, origin := range likelyOrigins(costs, last) {
-		sample := sampleBlocks(luma, origin)
-		if l := fitLattice(sample, origin, last); l.found() && (best == nil || l.evidence() > best.evidence()) {
-			best, bestSample = l, sample
+		if l := fitLattice(luma, origin, last); l.found() && (best == nil || l.clarity() > best.clarity()) {
+			best = l
 		}
 	}
 	if best == nil {
 		return nil
 	}
-	if best.refine(bestSample); !best.found() {
+	if best.refine(); !best.found() {
 		return nil
 	}
 	return best

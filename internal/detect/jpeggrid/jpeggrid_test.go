@@ -1,20 +1,18 @@
 package jpeggrid
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"image"
 	"math"
 	"math/rand/v2"
-	"reflect"
-	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/pentimento/pentimento/internal/detect"
+	"github.com/pentimento/pentimento/internal/detect/detecttest"
 	"github.com/pentimento/pentimento/internal/forge"
 	"github.com/pentimento/pentimento/internal/raster"
+	"github.com/pentimento/pentimento/internal/simd"
 )
 
 const width, height = 384, 288
@@ -28,37 +26,15 @@ func photo(seed uint64, quality int) *raster.Image {
 	return forge.Saved(forge.Landscape(seeded(seed), width, height), quality).Image
 }
 
-func whole(box image.Rectangle) raster.Region {
-	r := raster.Region{Box: box, Mask: raster.New[uint8](box.Dx(), box.Dy())}
-	for i := range r.Mask.Pix {
-		r.Mask.Pix[i] = 255
-	}
-	return r
-}
-
 // repaint replaces the pixels in box by those of a scene that was never compressed.
 func repaint(m *raster.Image, box image.Rectangle) {
 	other := forge.Landscape(seeded(99), m.Y.W, m.Y.H)
-	for x, y := range whole(box).Points() {
+	for x, y := range forge.Rectangle(box).Points() {
 		m.Y.Row(y)[x] = other.Y.Row(y)[x]
 	}
 }
 
-func run(t *testing.T, subject *detect.Subject) (evidence detect.Evidence, best detect.Finding) {
-	t.Helper()
-	evidence, err := Detector{}.Detect(t.Context(), subject)
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, finding := range evidence.Findings {
-		if finding.Score > best.Score {
-			best = finding
-		}
-	}
-	return evidence, best
-}
-
-func f1(a, b raster.Region) float64 { return 2 * float64(a.Overlap(b)) / float64(a.Area()+b.Area()) }
+var harness = detecttest.Harness{Detector: Detector{}}
 
 func TestFindsRepaintedAreaThroughEachHistory(t *testing.T) {
 	for _, history := range []struct {
@@ -77,12 +53,12 @@ func TestFindsRepaintedAreaThroughEachHistory(t *testing.T) {
 			saved := func() *detect.Subject {
 				return forge.Saved(m.Crop(image.Rectangle{history.crop, m.Bounds().Max}), history.second)
 			}
-			if evidence, best := run(t, saved()); best.Score > 0 || evidence.Heat.Empty() {
+			if evidence, best := harness.Run(t, saved()); best.Score > 0 || evidence.Heat.Empty() {
 				t.Errorf("before the edit: score %.2f, gaps %v; want a lattice and no finding", best.Score, evidence.Gaps)
 			}
 			repaint(m, hole)
-			_, best := run(t, saved())
-			if overlap := f1(best.Target, whole(hole.Sub(history.crop))); best.Score < detect.Strong || overlap < 0.8 {
+			_, best := harness.Run(t, saved())
+			if overlap := detecttest.F1(best.Target, forge.Rectangle(hole.Sub(history.crop))); best.Score < detect.Strong || overlap < 0.8 {
 				t.Errorf("score %.2f, F1 %.2f: %s", best.Score, overlap, best.Summary)
 			}
 		})
@@ -92,7 +68,7 @@ func TestFindsRepaintedAreaThroughEachHistory(t *testing.T) {
 func TestLooksUnderAJPEGThatLostItsHeader(t *testing.T) {
 	m := photo(2, 60)
 	repaint(m, hole)
-	if _, best := run(t, &detect.Subject{Image: forge.Saved(m, 85).Image}); best.Score < detect.Strong {
+	if _, best := harness.Run(t, &detect.Subject{Image: forge.Saved(m, 85).Image}); best.Score < detect.Strong {
 		t.Errorf("score %.2f", best.Score)
 	}
 }
@@ -113,9 +89,9 @@ func TestEstimatesTheStepsOfTheFile(t *testing.T) {
 
 func TestMarksTheTargetOfACopyAndNotItsSource(t *testing.T) {
 	m := photo(4, 80)
-	pasted := forge.Paste(m, whole(hole), raster.Shift(-117, 10), forge.Brush{})
-	evidence, best := run(t, &detect.Subject{Image: m})
-	if len(evidence.Findings) != 1 || f1(best.Target, pasted.Target) < 0.85 {
+	pasted := forge.Paste(m, forge.Rectangle(hole), raster.Shift(-117, 10), forge.Brush{})
+	evidence, best := harness.Run(t, &detect.Subject{Image: m})
+	if len(evidence.Findings) != 1 || detecttest.F1(best.Target, pasted.Target) < 0.85 {
 		t.Fatalf("%d findings, the best at %v; want one at %v", len(evidence.Findings), best.Target.Box, pasted.Target.Box)
 	}
 	if !strings.Contains(best.Summary, "3 px to the right of and 2 px below") {
@@ -126,7 +102,7 @@ func TestMarksTheTargetOfACopyAndNotItsSource(t *testing.T) {
 func TestAccusesNoInnocentImage(t *testing.T) {
 	adjusted := func(change func(x, y int, level float64) float64) *raster.Image {
 		m := photo(5, 70)
-		for x, y := range whole(m.Bounds()).Points() {
+		for x, y := range forge.Rectangle(m.Bounds()).Points() {
 			m.Y.Row(y)[x] = uint8(change(x, y, float64(m.Y.Row(y)[x])) + 0.5)
 		}
 		return m
@@ -156,10 +132,22 @@ func TestAccusesNoInnocentImage(t *testing.T) {
 		}),
 	} {
 		for _, quality := range []int{forge.Lossless, 92} {
-			if _, best := run(t, forge.Saved(m, quality)); best.Score >= detect.Strong {
+			if _, best := harness.Run(t, forge.Saved(m, quality)); best.Score >= detect.Strong {
 				t.Errorf("%s at quality %d scores %.2f: %s", name, quality, best.Score, best.Summary)
 			}
 		}
+	}
+}
+
+func TestTakesTheWordsOfALineForAWatermark(t *testing.T) {
+	m := photo(20, 75)
+	repaint(m, image.Rect(112, 168, 176, 200))
+	if _, best := harness.Run(t, &detect.Subject{Image: m}); best.Score < detect.Strong {
+		t.Errorf("one area scores %.2f: %s", best.Score, best.Summary)
+	}
+	repaint(m, image.Rect(200, 168, 264, 200))
+	if evidence, best := harness.Run(t, &detect.Subject{Image: m}); len(evidence.Findings) != 2 || best.Score != detect.Weak {
+		t.Errorf("%d areas in a line score %.2f: %s", len(evidence.Findings), best.Score, best.Summary)
 	}
 }
 
@@ -167,8 +155,8 @@ func TestHonoursIgnore(t *testing.T) {
 	m := photo(14, 75)
 	repaint(m, hole)
 	subject := &detect.Subject{Image: m, Ignore: raster.New[uint8](width, height)}
-	whole(hole).Paint(subject.Ignore, 1)
-	if _, best := run(t, subject); best.Score > 0 {
+	forge.Rectangle(hole).Paint(subject.Ignore, 1)
+	if _, best := harness.Run(t, subject); best.Score > 0 {
 		t.Errorf("the ignored edit scores %.2f", best.Score)
 	}
 }
@@ -183,7 +171,7 @@ func TestSaysWhatItCouldNotExamine(t *testing.T) {
 		detect.TooCompressed: forge.Saved(scene, 50),
 		detect.TooFlat:       {Image: forge.Saved(halfBlank, 75).Image},
 	} {
-		if evidence, _ := run(t, subject); len(evidence.Gaps) != 1 || evidence.Gaps[0].Reason != want {
+		if evidence, _ := harness.Run(t, subject); len(evidence.Gaps) != 1 || evidence.Gaps[0].Reason != want {
 			t.Errorf("gaps %v, want %s", evidence.Gaps, want)
 		}
 	}
@@ -198,27 +186,33 @@ func TestTakesAnySizeAndAnyHeader(t *testing.T) {
 		for k := range subject.JPEG.Steps {
 			subject.JPEG.Steps[k] = uint16(rng.IntN(limit))
 		}
-		if _, best := run(t, subject); best.Score >= detect.Strong {
+		if _, best := harness.Run(t, subject); best.Score >= detect.Strong {
 			t.Errorf("score %.2f with the steps %v", best.Score, subject.JPEG.Steps)
 		}
 	}
 }
 
-func TestIsTheSameOnAnyNumberOfCores(t *testing.T) {
+func TestKeepsTheContract(t *testing.T) {
 	m := photo(18, 75)
 	repaint(m, hole)
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	one, _ := run(t, &detect.Subject{Image: m})
-	runtime.GOMAXPROCS(5)
-	if five, _ := run(t, &detect.Subject{Image: m}); !reflect.DeepEqual(one, five) {
-		t.Error("the evidence differs")
-	}
+	harness.CheckContract(t, m)
 }
 
-func TestStopsWhenCancelled(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	if _, err := (Detector{}).Detect(ctx, &detect.Subject{Image: photo(19, 75)}); !errors.Is(err, context.Canceled) {
-		t.Errorf("error %v", err)
+func TestHistogramSnapsEveryCoefficient(t *testing.T) {
+	rng := seeded(19)
+	var got histogram
+	for range 50 {
+		sample, step, limit := make([]simd.Spectrum, rng.IntN(99)), 1+rng.IntN(60), 1+rng.IntN(2*bins)
+		var want [bins]uint16
+		for i := range sample {
+			v := rng.IntN(limit)
+			if sample[i][7] = uint16(v); v < bins-1 {
+				v = snapped(v, step)
+			}
+			want[min(v, bins-1)]++
+		}
+		if got.count(sample, 7, step); got.counts != want {
+			t.Fatalf("the counts of %d values under %d differ at the step %d", len(sample), limit, step)
+		}
 	}
 }

@@ -2,35 +2,24 @@ package jpeggrid
 
 import (
 	"image"
-	"math"
 	"slices"
 
+	"github.com/pentimento/pentimento/internal/raster"
 	"github.com/pentimento/pentimento/internal/simd"
 )
 
 const (
-	// unit is one level of a coefficient. Steps and noise are counted in its parts.
-	unit = simd.SpectrumUnit
-	// bins is the range of magnitudes that are examined.
-	bins = 256 * unit
-	// maxStep is the largest step that is looked for; it is reached near quality 40.
-	maxStep = 150 * unit
-	// roundingNoise is the deviation that rounding pixels to bytes gives a
-	// coefficient, 0.29 levels, with a little more for the decoder's arithmetic.
-	roundingNoise = 0.33 * unit
 	// minStepEvidence, in nats, is what the best of a few hundred trial steps
 	// seldom reaches by chance.
 	minStepEvidence = 10
 	// minPurity is the least share of a frequency's coefficients that must lie on its lattice.
 	minPurity = 0.3
-	// screened is how many low frequencies must show something of a lattice that
-	// has come through a later compression on another grid, for the others to be worth trying.
-	screened = 14
+	// A frequency's step is within this factor of those of the two below it, as in all usual tables.
+	stepGrowth = 3
+	// ampleEvidence from the first frequencies says that a small sample can measure all.
+	ampleEvidence = 500
 	// minFrequencies with a step of their own make a lattice.
 	minFrequencies = 5
-	// minStrays is the least share of an untouched block's coefficients that is
-	// allowed to lie anywhere.
-	minStrays = 0.003
 )
 
 // compression is a JPEG compression that came after the one that is looked for.
@@ -40,43 +29,16 @@ type compression struct {
 	steps [64]int
 }
 
-// comb is where the coefficients of one frequency lie.
-type comb struct {
-	// step is 0 if the frequency tells nothing.
-	step int
-	// onlyZero says that all coefficients were rounded to zero, so that step is a lower bound.
-	onlyZero bool
-	// snap is the step of a later compression on the same grid, or 1.
-	snap int
-	// noise is the deviation from a tooth, and strays the share that lies anywhere.
-	noise, strays float64
-	// evidence is the log likelihood ratio against there being no comb.
-	evidence float64
-}
-
 // lattice is the trace of one compression.
 type lattice struct {
 	origin image.Point
 	combs  [64]comb
 	// last is the compression that came later, or nil.
 	last *compression
-}
-
-// histogram counts magnitudes. The last bin takes all larger ones.
-type histogram [bins]uint16
-
-// count makes h the histogram of frequency k, snapped to the multiples of step.
-func (h *histogram) count(sample []simd.Spectrum, k, step int) {
-	clear(h[:])
-	for i := range sample {
-		h[min(sample[i][k&63], bins-1)]++
-	}
-	for v, n := range h[:bins-1] {
-		if n != 0 && step > 1 {
-			h[v] = 0
-			h[min(snapped(v, step), bins-1)] += n
-		}
-	}
+	// evidence is the sum of that of the frequencies that are tried first.
+	evidence float64
+	// sample holds the blocks that it was fitted to.
+	sample []simd.Spectrum
 }
 
 // byBand lists the frequencies but the mean, from the lowest u + v to the highest.
@@ -88,155 +50,89 @@ var byBand = func() (order []int) {
 	return order
 }()
 
+// The frequencies that are tried first. If none of them has a step, the rest are not worth
+// trying. Only low ones come through a later compression on another grid; otherwise the
+// steps of a light compression may show only in the middle.
+var (
+	lowFrequencies    = byBand[:9]
+	spreadFrequencies = []int{1, 8, 9, 3, 24, 18, 12, 33, 27, 6, 48, 29, 43}
+)
+
+// fitter is the memory for fitting one frequency after another.
+type fitter struct {
+	histogram
+	tallies
+}
+
 // fitLattice estimates the lattice of the blocks at origin. The mean of a block
 // is left out: flat blocks and any change of brightness would spoil it.
-func fitLattice(sample []simd.Spectrum, origin image.Point, last *compression) *lattice {
-	l := &lattice{origin: origin, last: last}
-	var counts histogram
-	for i, k := range byBand {
-		if last != nil && origin != last.origin && i == screened && l.evidence() < 2*minStepEvidence {
+func fitLattice(luma raster.Bytes, origin image.Point, last *compression) *lattice {
+	l, first := &lattice{origin: origin, last: last}, spreadFrequencies
+	if last != nil && origin != last.origin {
+		first = lowFrequencies
+	}
+	// A lattice that a small sample does not show at all could not tell blocks apart either.
+	across, down := blockCounts(luma, origin)
+	var f fitter
+	for _, size := range [2]int{min(max(across*down/8, minSample), 2*minSample), maxSample} {
+		l.sample, l.combs, l.evidence = sampleBlocks(luma, origin, size), [64]comb{}, 0
+		for _, k := range first {
+			l.combs[k] = l.fit(&f, k)
+			l.evidence += l.combs[k].evidence
+		}
+		if l.evidence == 0 {
+			return l
+		}
+		if l.evidence >= ampleEvidence {
 			break
 		}
-		c, least := comb{snap: 1}, 2*unit
-		if last != nil {
-			if last.steps[k] == 0 {
-				continue
-			}
-			least = last.steps[k] + unit
-			if origin != last.origin {
-				least = max(least, last.steps[k]*3/2/unit*unit)
-			} else if last.steps[k] > unit {
-				c.snap = last.steps[k]
-			}
-		}
-		counts.count(sample, k, c.snap)
-		if c.findStep(&counts, least); c.evidence >= minStepEvidence {
-			if c.fitNoise(&counts); c.strays <= 1-minPurity {
-				l.combs[k] = c
-			}
+	}
+	for _, k := range byBand {
+		if !slices.Contains(first, k) {
+			l.combs[k] = l.fit(&f, k)
 		}
 	}
 	return l
 }
 
-// snapped returns the multiple of step that is nearest to v.
-func snapped(v, step int) int { return (v + step/2) / step * step }
-
-// findStep sets the step whose multiples stand out most from the values just below
-// them. Without a lattice larger magnitudes are rarer, so that no step stands out,
-// however steeply the counts fall.
-func (c *comb) findStep(h *histogram, least int) {
-	// The few largest values cannot make a step stand out, but would lengthen the search.
-	top := bins - 2
-	for above := h[top]; top > 0 && above < 3; above += h[top] {
-		top--
-	}
-	// counts[v] and slots[v] sum the coefficients, and the values open to them, below v.
-	var counts, slots [bins + 1]int32
-	for v, nextSlot := 0, 0; v < min(bins, 3*(top+unit)+c.snap); v++ {
-		counts[v+1], slots[v+1] = counts[v]+int32(h[v]), slots[v]
-		if v == nextSlot {
-			slots[v+1], nextSlot = slots[v]+1, v+c.snap
+// fit returns the comb of frequency k, or none.
+func (l *lattice) fit(f *fitter, k int) comb {
+	c, least, most := comb{snap: 1}, 2*unit, maxStep
+	if l.last != nil {
+		later := l.last.steps[k]
+		if later == 0 {
+			return comb{}
+		}
+		least = later + unit
+		if l.origin != l.last.origin {
+			least = max(least, later*3/2/unit*unit)
+		} else if later > unit {
+			c.snap = later
 		}
 	}
-	for step := least; step <= min(maxStep, top+unit); step += unit {
-		reaches := []int{unit / 2, unit, step / 8, step / 4}
-		if c.snap > 1 {
-			reaches = []int{c.snap/2 + 1}
-		}
-		for i, reach := range reaches {
-			if i > 0 && (reach <= unit/2 || reach > step/4) {
-				continue
-			}
-			var on, all int32
-			var expected float32
-			gap := max(step/2, min(reach+c.snap, step-reach-1))
-			for tooth := step; tooth-gap <= top && tooth+reach < bins-1; tooth += step {
-				from, mid, to := tooth-gap, tooth-reach, tooth+reach+1
-				n := counts[to] - counts[from]
-				if n == 0 || slots[mid] == slots[from] {
-					continue
-				}
-				on, all = on+counts[to]-counts[mid], all+n
-				expected += float32(n*(slots[to]-slots[mid])) / float32(slots[to]-slots[from])
-			}
-			if evidence := surprise(float64(on), float64(all), float64(expected)); evidence > c.evidence {
-				c.step, c.evidence = step, evidence
-			}
-		}
+	if below := l.stepBelow(k); below > 0 {
+		most = min(most, stepGrowth*below+2*unit)
 	}
+	f.count(l.sample, k, c.snap)
+	f.sum(&f.histogram, c.snap, most)
+	if c.findStep(&f.tallies, least, most); c.evidence < minStepEvidence {
+		return comb{}
+	}
+	if c.fitNoise(&f.histogram); c.strays > 1-minPurity {
+		return comb{}
+	}
+	return c
 }
 
-// surprise is Chernoff's bound, in nats, on so many hits where fewer were expected.
-func surprise(hits, trials, expected float64) float64 {
-	// Most trial steps are within three deviations, and need no logarithm.
-	if excess := hits - expected; excess <= 0 || excess*excess*trials < 9*expected*(trials-expected) {
-		return 0
+// stepBelow returns the larger step of the two frequencies below k, or 0.
+func (l *lattice) stepBelow(k int) (step int) {
+	if k%side > 0 {
+		step = l.combs[k-1].step
 	}
-	nats := hits * math.Log(hits/expected)
-	if misses := trials - hits; misses > 0 {
-		nats += misses * math.Log(misses/(trials-expected))
+	if k >= side {
+		step = max(step, l.combs[k-side].step)
 	}
-	return nats
-}
-
-// density returns how much likelier the distance from a tooth is on the comb than off it.
-func (c *comb) density(distance int, noise float64) float64 {
-	half, scale := float64(c.snap)/2, 1/(noise*math.Sqrt2)
-	mass := 0.0
-	for _, d := range [2]float64{float64(distance), float64(c.step - distance)} {
-		switch {
-		case (d-half)*scale > 3.5:
-		case c.snap == 1:
-			mass += math.Exp(-d*d*scale*scale) * scale / math.SqrtPi
-		default:
-			mass += (math.Erf((d+half)*scale) - math.Erf((d-half)*scale)) / 2
-		}
-	}
-	return mass * float64(c.step) / float64(c.snap)
-}
-
-// distance returns how far v is from the nearest tooth.
-func (c *comb) distance(v int) int {
-	return max(v-snapped(v, c.step), snapped(v, c.step)-v)
-}
-
-// fitNoise estimates noise and strays, by expectation and maximisation, from the
-// coefficients that were not rounded to zero.
-func (c *comb) fitNoise(h *histogram) {
-	folded := make([]float64, c.step/2+1)
-	for v := c.step/2 + 1; v < bins-1; v++ {
-		if h[v] != 0 {
-			folded[c.distance(v)] += float64(h[v])
-		}
-	}
-	c.noise, c.strays = max(roundingNoise, float64(c.step)/8), 0.2
-	if c.snap > 1 {
-		c.noise = roundingNoise
-	}
-	const rounds, settled = 8, 0.03
-	for range rounds {
-		before := *c
-		var all, on, squares float64
-		for distance, n := range folded {
-			if n > 0 {
-				odds := (1 - c.strays) * c.density(distance, c.noise)
-				share := n * odds / (odds + c.strays)
-				all, on, squares = all+n, on+share, squares+share*float64(distance*distance)
-			}
-		}
-		if on == 0 {
-			c.strays = 1
-			return
-		}
-		c.strays = max(1-on/all, minStrays)
-		if c.snap == 1 {
-			c.noise = max(roundingNoise, math.Sqrt(squares/on))
-		}
-		if math.Abs(c.noise/before.noise-1) < settled && math.Abs(c.strays-before.strays) < settled {
-			return
-		}
-	}
+	return step
 }
 
 // found reports whether enough frequencies have a step.
@@ -250,12 +146,8 @@ func (l *lattice) found() bool {
 	return count >= minFrequencies
 }
 
-func (l *lattice) evidence() (nats float64) {
-	for _, c := range l.combs {
-		nats += c.evidence
-	}
-	return nats
-}
+// clarity is the evidence that one block gives.
+func (l *lattice) clarity() float64 { return l.evidence / float64(len(l.sample)) }
 
 // exact reports whether nothing but rounding and snapping has blurred the lattice.
 func (l *lattice) exact() bool {
@@ -271,38 +163,34 @@ func (l *lattice) exact() bool {
 
 // refine estimates the noise again without the blocks that are off the lattice,
 // and adds the frequencies that the compression emptied.
-func (l *lattice) refine(sample []simd.Spectrum) {
+func (l *lattice) refine() {
 	// So far strays has counted the altered blocks too.
-	for k := range l.combs {
-		l.combs[k].strays = max(l.combs[k].strays/4, minStrays)
+	hopeful := *l
+	for k := range hopeful.combs {
+		hopeful.combs[k].strays = max(l.combs[k].strays/4, minStrays)
 	}
-	table := newOddsTable(l)
-	sample = slices.DeleteFunc(sample, func(s simd.Spectrum) bool { return table.offOdds(&s) > 0 })
-	exact := l.exact()
+	table, before := newOddsTable(&hopeful, telling), len(l.sample)
+	l.sample = slices.DeleteFunc(l.sample, func(s simd.Spectrum) bool { return table.offOdds(&s) > 0 })
+	exact, altered := l.exact(), float64(before-len(l.sample)) > minStrays*float64(before)
 	var counts histogram
 	for k := 1; k < 64; k++ {
 		c := &l.combs[k]
-		counts.count(sample, k, c.snap)
-		if c.step > 0 {
-			if c.fitNoise(&counts); c.strays > 0.5 {
-				*c = comb{}
-			}
-		} else if exact {
-			*c = l.emptied(k, &counts, len(sample))
+		if c.step > 0 && altered {
+			counts.count(l.sample, k, c.snap)
+			c.fitNoise(&counts)
+		}
+		if c.strays > 0.5 {
+			*c = comb{}
+		} else if c.step == 0 && exact {
+			*c = l.emptied(k, &counts)
 		}
 	}
 }
 
 // emptied returns the comb of a frequency that has almost only zeros, or none. Its
 // step cannot be seen, but is not much less than those of the frequencies below it.
-func (l *lattice) emptied(k int, h *histogram, blocks int) comb {
-	c := comb{onlyZero: true, snap: 1, noise: roundingNoise}
-	if k%side > 0 {
-		c.step = l.combs[k-1].step
-	}
-	if k >= side {
-		c.step = max(c.step, l.combs[k-side].step)
-	}
+func (l *lattice) emptied(k int, h *histogram) comb {
+	c := comb{step: l.stepBelow(k), onlyZero: true, snap: 1, noise: roundingNoise}
 	if l.last != nil {
 		if c.snap = l.last.steps[k]; c.snap == 0 || l.origin != l.last.origin {
 			return comb{}
@@ -310,11 +198,15 @@ func (l *lattice) emptied(k int, h *histogram, blocks int) comb {
 	}
 	var strays int32
 	from := max(c.snap/2, 3*unit/2)
+	if c.step/2 < max(from, c.snap) {
+		return comb{}
+	}
+	h.count(l.sample, k, c.snap)
 	for v := from; v <= c.step/2; v++ {
-		strays += int32(h[v])
+		strays += int32(h.counts[v])
 	}
 	const mostStrays = 0.01
-	if c.strays = max(minStrays, 2*float64(strays)/float64(blocks+1)); c.step/2 < max(from, c.snap) || c.strays > mostStrays {
+	if c.strays = max(minStrays, 2*float64(strays)/float64(len(l.sample)+1)); c.strays > mostStrays {
 		return comb{}
 	}
 	return c

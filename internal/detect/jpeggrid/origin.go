@@ -6,7 +6,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/pentimento/pentimento/internal/parallel"
 	"github.com/pentimento/pentimento/internal/raster"
 	"github.com/pentimento/pentimento/internal/simd"
 )
@@ -15,37 +14,36 @@ const (
 	// side is the width of a JPEG block.
 	side = 8
 	// One place in every pixelsPerProbe votes for an origin, within these bounds.
-	pixelsPerProbe       = 2048
+	pixelsPerProbe       = 4096
 	minProbes, maxProbes = 128, 1024
 	// minDip, in bits a block, is the least by which an earlier grid stands out if it can be used at all.
 	minDip = 2.5
-	// maxSample is enough blocks to show the step of a frequency that few of them use.
-	maxSample = 4096
+	// minSample is enough blocks to show that there is a lattice, and maxSample to show the
+	// step of a frequency that few of them use.
+	minSample, maxSample = 512, 4096
 )
 
 // scattered returns the i-th of a sequence of points that covers w × h evenly
 // and has no period that a pattern in the image could share.
 func scattered(i, w, h int) image.Point {
-	const plastic = 1.324717957244746
-	_, x := math.Modf(0.5 + float64(i)/plastic)
-	_, y := math.Modf(0.5 + float64(i)/(plastic*plastic))
-	return image.Pt(int(x*float64(w)), int(y*float64(h)))
+	// The steps are 2³² over the plastic number and over its square.
+	x, y := 1<<31+uint32(i)*3242174889, 1<<31+uint32(i)*2447445414
+	return image.Pt(int(uint64(x)*uint64(w)>>32), int(uint64(y)*uint64(h)>>32))
 }
 
 // originCosts returns, for each of the 64 origins, what its blocks
 // would cost on average to store. Blocks that were once quantised are the cheapest.
 func originCosts(luma raster.Bytes) (costs [side][side]float32) {
 	probes := min(max(len(luma.Pix)/pixelsPerProbe, minProbes), maxProbes)
-	parallel.For(side, func(y int) {
-		var row [side]float32
-		for i := range probes {
-			at := scattered(i, luma.W/side-1, luma.H/side-1).Mul(side)
+	share := 1 / float32(probes)
+	for i := range probes {
+		at := scattered(i, luma.W/side-1, luma.H/side-1).Mul(side)
+		for y := range side {
 			for x, bits := range simd.SlidingBits(luma.Pix[(at.Y+y)*luma.W+at.X:], luma.W) {
-				row[x] += bits / float32(probes)
+				costs[y][x] += bits * share
 			}
 		}
-		costs[y] = row
-	})
+	}
 	return costs
 }
 
@@ -100,25 +98,24 @@ func blockCounts(luma raster.Bytes, origin image.Point) (across, down int) {
 	return (luma.W - origin.X) / side, (luma.H - origin.Y) / side
 }
 
-// sampleBlocks returns the spectra of blocks from all over the image. It leaves
+// sampleBlocks returns the spectra of up to size blocks from all over the image. It leaves
 // out flat blocks and repeated ones: both pile up on a few values, as a lattice does.
-func sampleBlocks(luma raster.Bytes, origin image.Point) []simd.Spectrum {
+func sampleBlocks(luma raster.Bytes, origin image.Point, size int) []simd.Spectrum {
 	across, down := blockCounts(luma, origin)
-	count := min(across*down, maxSample)
-	sample, kept := make([]simd.Spectrum, count), 0
+	sample, kept := make([]simd.Spectrum, min(size, across*down)), 0
 	// A repeat is told by a hash of a few frequencies. Losing a block to a collision does no harm.
-	var seen [1 << 16]bool
-	for i := range count {
-		at := image.Pt(i%across, i/across)
-		if count < across*down {
-			at = scattered(i, across, down)
+	var seen [1 << 16 / 64]uint64
+	for i := 0; i < min(across*down, maxSample) && kept < len(sample); i++ {
+		at := scattered(i, across, down)
+		if len(sample) == across*down {
+			at = image.Pt(i%across, i/across)
 		}
 		at = at.Mul(side).Add(origin)
 		simd.Spectra(sample[kept:kept+1], luma.Pix[at.Y*luma.W+at.X:], luma.W, 0)
 		s := &sample[kept]
 		key := (uint64(s[1]) | uint64(s[2])<<12 | uint64(s[8])<<24 | uint64(s[9])<<36 | uint64(s[16])<<48) * 0x9e3779b97f4a7c15 >> 48
-		if !flat(s) && !seen[key] {
-			seen[key] = true
+		if !flat(s) && seen[key/64]>>(key%64)&1 == 0 {
+			seen[key/64] |= 1 << (key % 64)
 			kept++
 		}
 	}

@@ -49,7 +49,7 @@ func (a area) isPanel(extent image.Rectangle) bool {
 // shaped like a line of text.
 func (a area) mayBeStamp(extent image.Rectangle) bool {
 	margin := image.Pt(extent.Dx(), extent.Dy()).Div(marginShare)
-	return a.blocks.Box.Dx() >= textAspect*a.blocks.Box.Dy() || !a.blocks.Box.Overlaps(image.Rectangle{extent.Min.Add(margin), extent.Max.Sub(margin)})
+	return a.line.Dx() >= textAspect*a.line.Dy() || !a.blocks.Box.Overlaps(image.Rectangle{extent.Min.Add(margin), extent.Max.Sub(margin)})
 }
 
 // isDrawing reports whether the area looks like lettering or a drawn line. A fill
@@ -138,6 +138,18 @@ func (a area) continues(caption area) bool {
 	own, other := a.blocks.Box, caption.blocks.Box
 	shared := min(own.Max.Y, other.Max.Y) - max(own.Min.Y, other.Min.Y)
 	return 3*shared >= 2*max(own.Dy(), other.Dy())
+}
+
+// lineAmong returns the box of the area and of those on its line that are no more than
+// a space away. Clipped blocks often cut a watermark into such words.
+func (a area) lineAmong(areas []area) image.Rectangle {
+	line := a.blocks.Box
+	for _, word := range areas {
+		if a.continues(word) && word.blocks.Box.Overlaps(a.blocks.Box.Inset(-a.blocks.Box.Dy())) {
+			line = line.Union(word.blocks.Box)
+		}
+	}
+	return line
 }
 
 // paletted reports whether a coloured image has been reduced to a palette, which
