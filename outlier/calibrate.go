@@ -9,11 +9,12 @@ import (
 )
 
 // leastSpreads keep a collection that hardly varies from making much of little.
-// With them a flag takes at least about 15 to 25 % more distance, edges half as sharp,
-// four times the noise, less than half the light, or a blank fifth of the image.
+// With them a flag takes at least about a quarter more distance in one place or half as
+// much again as a whole, edges half as sharp, four times the noise, less than half the
+// light, a blank fifth of the image, twice the speckle, or a box over a fortieth of it.
 var leastSpreads = [tests]float64{
-	localTest: 0.08, wholeTest: 0.05, misfitTest: 0.15,
-	blurTest: 0.25, noiseTest: 0.55, darkTest: 0.3, paleTest: 0.3, blankTest: 0.07,
+	localTest: 0.08, wholeTest: 0.15, misfitTest: 0.15,
+	blurTest: 0.25, noiseTest: 0.55, darkTest: 0.3, paleTest: 0.3, blankTest: 0.07, speckleTest: 0.3, paintTest: 0.008,
 }
 
 // qualityCaution widens the spread of the tests of misfit and quality, so that they
@@ -21,7 +22,7 @@ var leastSpreads = [tests]float64{
 // long: a good collection has its foggy and its grainy photos.
 const qualityCaution = 1.4
 
-// unlabelledCaution widens the spread of the local test where suspects were left
+// unlabelledCaution widens the spread of the local and the whole test where suspects were left
 // out, which costs a rare kind of good image its peers. Without it 2 % of good
 // bottles were flagged at a rate of 0.5 %.
 const unlabelledCaution = 1.2
@@ -31,13 +32,16 @@ type norm struct{ Usual, Spread float64 }
 
 // calibration turns evidence into scores.
 type calibration struct {
-	Norms [tests]norm
+	// Tests has a norm for each test that there was when the model was made.
+	Tests []norm
+	// Norms is where format 1 kept them.
+	Norms *[speckleTest]norm
 	// Images is how many good images the norms rest on.
 	Images int
 }
 
 func calibrate(found []evidence, trusted bool) calibration {
-	c := calibration{Images: len(found)}
+	c := calibration{Tests: make([]norm, tests), Images: len(found)}
 	values := make([]float64, len(found))
 	for t := range tests {
 		for k := range found {
@@ -45,18 +49,38 @@ func calibrate(found []evidence, trusted bool) calibration {
 		}
 		slices.Sort(values)
 		usual := values
-		if t < blurTest && !trusted {
+		if (t < blurTest || t >= speckleTest) && !trusted {
 			usual = lowerMode(values)
 		}
 		n := fitNorm(usual, leastSpreads[t], trusted)
 		if t >= misfitTest {
 			n.Spread *= qualityCaution
-		} else if t == localTest && !trusted {
+		} else if !trusted {
 			n.Spread *= unlabelledCaution
 		}
-		c.Norms[t] = norm{n.Usual, max(n.Spread, leastSpreads[t])}
+		if n.Spread = max(n.Spread, leastSpreads[t]); !trusted {
+			n = n.coveringTail(values)
+		}
+		c.Tests[t] = n
 	}
 	return c
+}
+
+// coveringTail widens a norm while too many values lie around the threshold. Outliers
+// stand apart from the good images. Values that run on without a gap are the long
+// tail of a varied collection, such as faces of which some are lit from the side.
+func (n norm) coveringTail(sorted []float64) norm {
+	// A normal distribution has 2 % between these scores, and the rest of the share is
+	// left for faint defects.
+	const low, high, share, spare = 2, 4, 0.06, 2
+	below := func(score float64) int {
+		count, _ := slices.BinarySearch(sorted, n.Usual+score*n.Spread)
+		return count
+	}
+	for float64(below(high)-below(low)) > spare+share*float64(len(sorted)) {
+		n.Spread *= 1.05
+	}
+	return n
 }
 
 // lowerMode returns sorted values without their upper group, if they fall into two.
@@ -113,10 +137,15 @@ func fitNorm(sorted []float64, leastSpread float64, trusted bool) norm {
 
 // scores returns each test in standard deviations above the usual.
 func (c *calibration) scores(found *evidence) (scores [tests]float64) {
-	for t, n := range c.Norms {
+	for t, n := range c.Tests {
 		scores[t] = (found.values[t] - n.Usual) / n.Spread
 	}
 	return scores
+}
+
+// limit returns the level in a test's map at which it reaches a score.
+func (c *calibration) limit(t test, score float64) float32 {
+	return float32(math.Exp(c.Tests[t].Usual + score*c.Tests[t].Spread))
 }
 
 // threshold returns the score that a good image exceeds at the given rate, allowing

@@ -28,12 +28,12 @@ const (
 
 // blend is the say that each model has in a cell's heat. The less a place on the
 // template says, the more goes to the models that ignore place.
-type blend struct{ cells, memory, clusters, lowRank float32 }
+type blend struct{ cells, memory, clusters, lowRank, spots float32 }
 
 func (c *camera) blend() blend {
 	switch {
 	case c.Layout == Unrelated:
-		return blend{cells: 0.1, memory: 0.45, clusters: 0.45}
+		return blend{cells: 0.1, memory: 0.45, clusters: 0.45, spots: 0.5}
 	case c.loose():
 		return blend{cells: 0.3, memory: 0.3, clusters: 0.3, lowRank: 0.1}
 	case c.Fit < exactFit:
@@ -56,6 +56,9 @@ const (
 	darkTest
 	paleTest
 	blankTest
+	// Format 1 has only the tests above.
+	speckleTest
+	paintTest
 	tests
 )
 
@@ -71,11 +74,13 @@ type evidence struct {
 // examiner holds all that is learned from a set of good views. Parts that the
 // layout or the method has no use for are nil.
 type examiner struct {
-	Cells    *gaussians
-	Memory   *memory
-	LowRank  *lowRank
-	Clusters *clusters
-	Whole    *whole
+	Cells        *gaussians
+	Memory       *memory
+	LowRank      *lowRank
+	Clusters     *clusters
+	Spots        *spots
+	Whole        *whole
+	Arrangements *arrangements
 	// Paper is the only part for the method L12DPPCA.
 	Paper *subspace.Laplace
 }
@@ -91,6 +96,12 @@ func fitExaminer(ctx context.Context, c *camera, views []*view, rough bool) (e *
 	e.Cells = fitGaussians(views, byPlace)
 	if c.loose() {
 		e.Whole = fitWhole(views)
+	}
+	if c.Arrangements {
+		e.Arrangements = fitArrangements(views, c.Geometry)
+	}
+	if c.Spots {
+		e.Spots = fitSpots(views)
 	}
 	if byPlace {
 		e.LowRank, err = fitLowRank(ctx, views)
@@ -115,8 +126,9 @@ func (e *examiner) examine(c *camera, v *view) evidence {
 	}
 	q := v.quality
 	found := evidence{
-		values: [tests]float64{blurTest: q.blur, noiseTest: q.noise, darkTest: q.darkness, paleTest: q.paleness, blankTest: q.blankness},
+		values: [tests]float64{blurTest: q.blur, noiseTest: q.noise, darkTest: q.darkness, paleTest: q.paleness, blankTest: q.blankness, paintTest: q.paint},
 	}
+	found.values[speckleTest] = math.Log(float64(peak(v.speckle, peakCells)))
 	if e.LowRank != nil {
 		found.misfit = e.LowRank.errors(v)
 		found.values[misfitTest] = math.Log(float64(peak(found.misfit, len(found.misfit)/misfitParts)))
@@ -125,6 +137,9 @@ func (e *examiner) examine(c *camera, v *view) evidence {
 	found.values[localTest] = math.Log(float64(peak(found.heat.Pix, peakCells)))
 	if e.Whole != nil {
 		found.values[wholeTest] = e.Whole.distance(v)
+	}
+	if e.Arrangements != nil {
+		found.values[wholeTest] += e.Arrangements.distance(v, c.Geometry)
 	}
 	return found
 }
@@ -147,6 +162,9 @@ func (e *examiner) heat(c *camera, v *view, misfit []float32) raster.Floats {
 	if e.Clusters != nil {
 		distances, _ := e.Clusters.nearest(whitened)
 		add(weights.clusters, distances)
+	}
+	if e.Spots != nil {
+		add(weights.spots, e.Spots.distances(v))
 	}
 	if e.LowRank != nil {
 		add(weights.lowRank, e.LowRank.standardised(misfit))

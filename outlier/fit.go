@@ -3,7 +3,6 @@ package outlier
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 
 	"github.com/pentimento/pentimento/internal/parallel"
@@ -16,11 +15,9 @@ const (
 
 	// maxSuspects is the largest share of a collection that may be outliers.
 	maxSuspects = 0.4
-	// Many outliers hide each other, so that share of the worst images is left out
-	// of trimmings fits in a row, whatever their scores.
-	trimmings = 2
-	// The good ones then come back: those below doubtful, and after one more fit
-	// those below suspicious, in standard deviations.
+	// Outliers hide each other, so the images above each of these scores in turn, in
+	// standard deviations, are left out of the next fit. Leaving out a fixed share
+	// instead would cost a rare kind of good image its peers, and get all of it flagged.
 	doubtful, suspicious = 2, 2.5
 )
 
@@ -61,18 +58,12 @@ func fit(ctx context.Context, pictures []*picture, method Method, rate float64, 
 
 func (m *Model) findSuspects(ctx context.Context, views []*view) ([]bool, error) {
 	c, suspect := m.state.Camera, make([]bool, len(views))
-	for round := range trimmings + 2 {
+	for _, limit := range []float64{doubtful, suspicious} {
 		found, err := crossExamine(ctx, c, views, suspect, roughFolds)
 		if err != nil {
 			return nil, err
 		}
 		m.state.Calibration = calibrate(found, false)
-		limit := suspicious
-		if round < trimmings {
-			limit = math.Inf(-1)
-		} else if round == trimmings {
-			limit = doubtful
-		}
 		suspect = above(m.scores(found), limit)
 	}
 	return suspect, nil

@@ -24,6 +24,9 @@ const (
 	// Below steadyFit, alignment follows noise and makes good images differ, so
 	// pictures stay where they are.
 	steadyFit = 0.75
+	// Framing by the subject must raise the mean correlation by framingGain. The mean,
+	// unlike the fit, tells if a few pictures were out of reach.
+	framingGain = 0.005
 	// alignedLevels is for pictures that share their shading more than their edges.
 	// Faces reach 0.69, unrelated photos 0.1.
 	alignedLevels = 0.45
@@ -42,7 +45,7 @@ func chooseGeometry(pictures []*picture) geometry {
 	for _, p := range pictures {
 		shapes, areas = append(shapes, float32(p.y.W)/float32(p.y.H)), append(areas, float32(len(p.y.Pix)))
 	}
-	shape, area := float64(dense.Quantile(shapes, 0.5)), float64(dense.Quantile(areas, 0.5))
+	shape, area := median(shapes), median(areas)
 	side := func(square float64) int {
 		return min(max(int(math.Round(math.Sqrt(square)/sideStep))*sideStep, shortestSide), longestSide)
 	}
@@ -51,6 +54,66 @@ func chooseGeometry(pictures []*picture) geometry {
 		cell = 4
 	}
 	return geometry{side(area*shape) / cell, side(area/shape) / cell, cell}
+}
+
+// learnLayout settles how pictures are brought onto a template, if they can be.
+func (c *camera) learnLayout(pictures []*picture) {
+	c.Geometry = chooseGeometry(pictures)
+	pictures = pictures[:min(len(pictures), layoutSample)]
+	fines, thumbs := make([]raster.Floats, len(pictures)), make([]raster.Floats, len(pictures))
+	parallel.For(len(pictures), func(i int) {
+		y := raster.ToFloats(pictures[i].resized(c.Geometry.size()).y)
+		fines[i], thumbs[i] = c.edges(y, raster.Halve(y)), c.thumb(y)
+	})
+	var plainMean float32
+	for _, f := range framings(pictures, fines) {
+		outlines := make([]outline, len(pictures))
+		for k, p := range pictures {
+			fine, _ := f.apply(fines[k], p.size)
+			outlines[k] = outlineOf(fine)
+		}
+		layout, outline, fit := chooseLayout(outlines, thumbs)
+		var correlations []float32
+		if layout != Unrelated {
+			_, correlations = average(outlines, outline, layout == Posed)
+		}
+		// Framing by the subject is only sound if it makes the pictures agree closely.
+		if f.Radius == 0 || fit > exactFit && mean(correlations) > plainMean+framingGain {
+			c.Framing, c.Layout, c.Outline, c.Fit = f, layout, outline, fit
+			plainMean = simd.Sum(correlations) / float32(len(outlines))
+		}
+	}
+	c.Spots, c.Arrangements = c.Layout == Unrelated, c.Layout != Unrelated && c.Fit < exactFit
+	if c.prepare(); c.Layout == Unrelated {
+		return
+	}
+	if !c.loose() {
+		c.learnLeeway(pictures, fines)
+	}
+	parallel.For(len(pictures), func(i int) { thumbs[i] = c.view(pictures[i]).thumb })
+	c.Light = usualLight(thumbs)
+}
+
+func (c *camera) learnLeeway(pictures []*picture, fines []raster.Floats) {
+	c.Leeway.Retry = 1 - 2*(1-c.Fit)
+	tilts, nudges := make([]float32, len(pictures)), make([]float32, len(pictures))
+	size, rounded := c.Geometry.size(), 0
+	for i, p := range pictures {
+		pose := c.pose(fines[i], p.size, float64(c.Geometry.Cell/2))
+		tilts[i], nudges[i] = float32(tilt(pose)), float32(nudge(pose, size))
+		if snapped(pose, size.X, size.Y) != pose {
+			rounded++
+		}
+	}
+	twiceTheUsual := func(values []float32) float64 { return 2 * float64(dense.Quantile(values, 0.9)) }
+	c.Leeway.Tilt, c.Leeway.Nudge, c.Leeway.Exact = twiceTheUsual(tilts), twiceTheUsual(nudges), rounded < len(pictures)/2
+}
+
+// nudge returns how far a pose moves the middle of a picture, as a share of its sides.
+func nudge(pose raster.Affine, size image.Point) float64 {
+	w, h := float64(size.X), float64(size.Y)
+	x, y := pose.Apply(w/2, h/2)
+	return math.Hypot(x/w-0.5, y/h-0.5)
 }
 
 // chooseLayout returns the layout, and for all but Unrelated the template's outline and
@@ -67,7 +130,8 @@ func chooseLayout(outlines []outline, thumbs []raster.Floats) (Layout, raster.Fl
 	var posed raster.Floats
 	best := math.Inf(-1)
 	for _, seed := range outlines[:seeds] {
-		if candidate, fit := average(outlines[seeds:min(len(outlines), seeds+12)], centred(seed[0]), true); fit > best {
+		candidate, correlations := average(outlines[seeds:min(len(outlines), seeds+12)], centred(seed[0]), true)
+		if fit := median(correlations); fit > best {
 			posed, best = candidate, fit
 		}
 	}
@@ -108,16 +172,19 @@ func levelFit(thumbs []raster.Floats) float64 {
 		standardise(others)
 		correlations[i] = simd.Dot(others, pattern)
 	}
-	return float64(dense.Quantile(correlations, 0.5))
+	return median(correlations)
 }
 
+// median reorders the values.
+func median(values []float32) float64 { return float64(dense.Quantile(values, 0.5)) }
+
 // average returns the mean of the outlines, each moved onto the template, and
-// their median correlation with that.
-func average(outlines []outline, fine raster.Floats, search bool) (raster.Floats, float64) {
+// their correlations with that.
+func average(outlines []outline, fine raster.Floats, search bool) (raster.Floats, []float32) {
 	t, moved := newTemplate(fine, search), make([]raster.Floats, len(outlines))
 	correlations := make([]float32, len(outlines))
 	parallel.For(len(outlines), func(i int) {
-		m := t.locate(outlines[i])
+		m := t.locate(outlines[i], leeway{})
 		moved[i], correlations[i] = raster.New[float32](fine.W, fine.H), float32(m.correlation)
 		raster.Warp(moved[i], outlines[i][0], m.pose)
 	})
@@ -125,15 +192,15 @@ func average(outlines []outline, fine raster.Floats, search bool) (raster.Floats
 	for _, plane := range moved {
 		simd.Axpy(sum.Pix, 1/float32(len(moved)), plane.Pix)
 	}
-	return sum, float64(dense.Quantile(correlations, 0.5))
+	return sum, correlations
 }
 
 // heldOutFit is the median correlation of half of the outlines with the mean of
 // the rest. A few unrelated ones would all resemble a mean that they are part of.
 func heldOutFit(outlines []outline, fine raster.Floats, search bool) float64 {
 	fine, _ = average(outlines[:len(outlines)/2], fine, search)
-	_, fit := average(outlines[len(outlines)/2:], fine, search)
-	return fit
+	_, correlations := average(outlines[len(outlines)/2:], fine, search)
+	return median(correlations)
 }
 
 // centred moves the strongest edges to the middle, where a turn keeps them in view.

@@ -2,7 +2,6 @@ package outlier
 
 import (
 	"image"
-	"math"
 
 	"github.com/pentimento/pentimento/internal/raster"
 	"github.com/pentimento/pentimento/internal/simd"
@@ -34,7 +33,7 @@ func (m *Model) Images() int { return m.state.Calibration.Images }
 // Threshold returns the score above which an image is an outlier.
 func (m *Model) Threshold() float64 {
 	rate := m.state.Rate
-	if m.state.Camera.loose() {
+	if m.state.Camera.testsWhole() {
 		rate /= 2 // The local and the whole test each get half.
 	}
 	return m.state.Calibration.threshold(rate)
@@ -61,7 +60,7 @@ func (m *Model) score(found *evidence) float64 {
 	scores := m.state.Calibration.scores(found)
 	score := scores[localTest]
 	for t := wholeTest; t < tests; t++ {
-		if scores[t] > 1 || t == wholeTest && m.state.Camera.loose() {
+		if scores[t] > 1 || t == wholeTest && m.state.Camera.testsWhole() {
 			score = max(score, scores[t])
 		}
 	}
@@ -89,19 +88,19 @@ func (m *Model) conclude(v *view, found *evidence) Result {
 // would get the image flagged.
 func (m *Model) ratios(v *view, found *evidence, threshold float64) raster.Floats {
 	c := m.state.Camera
-	limit := func(t test) float32 {
-		n := m.state.Calibration.Norms[t]
-		return float32(math.Exp(n.Usual + threshold*n.Spread))
-	}
+	limit := func(t test) float32 { return m.state.Calibration.limit(t, threshold) }
 	ratios, scale := raster.New[float32](found.heat.W, found.heat.H), 1/limit(localTest)
 	if c.Method == L12DPPCA {
 		scale = 1.0 / paperLimit
 	}
 	simd.Axpy(ratios.Pix, scale, found.heat.Pix)
-	if scores := m.state.Calibration.scores(found); scores[misfitTest] > max(threshold, scores[localTest]) {
-		scale := 1 / limit(misfitTest)
-		for i, misfit := range found.misfit {
-			ratios.Pix[i] = max(ratios.Pix[i], scale*misfit)
+	scores := m.state.Calibration.scores(found)
+	for t, cells := range map[test][]float32{misfitTest: found.misfit, speckleTest: v.speckle} {
+		if scores[t] > max(threshold, scores[localTest]) {
+			scale := 1 / limit(t)
+			for i, value := range cells {
+				ratios.Pix[i] = max(ratios.Pix[i], scale*value)
+			}
 		}
 	}
 	if c.template != nil {

@@ -111,6 +111,11 @@ type Result struct {
 	Map *image.Gray
 	// Repair is nil unless Options.Restore is set and the image can be repaired.
 	Repair *Repair
+
+	// covered is Box if that is painted over, and foreign says that none of the usual
+	// subject is there to repair.
+	covered image.Rectangle
+	foreign bool
 }
 
 // FullMap returns Map at the size of the image.
@@ -183,13 +188,14 @@ func newJudge(ctx context.Context, images Collection, opts Options) (*judge, err
 	if len(drawn.pictures) < MinImages {
 		return nil, drawn.tooFew(MinImages, trusted)
 	}
-	model, results, err := fit(ctx, drawn.pictures, method, cmp.Or(opts.FalseFlagRate, DefaultFalseFlagRate), trusted)
+	originals := withoutNearCopies(drawn.pictures)
+	model, results, err := fit(ctx, originals, method, cmp.Or(opts.FalseFlagRate, DefaultFalseFlagRate), trusted)
 	if err != nil {
 		return nil, err
 	}
 	j := &judge{model: model, heldOut: map[digest]Result{}}
 	var good []*picture
-	for k, p := range drawn.pictures {
+	for k, p := range originals {
 		if j.heldOut[p.digest] = results[k]; !results[k].Outlier {
 			good = append(good, p)
 		}
@@ -208,8 +214,8 @@ func (j *judge) judge(p *picture) Result {
 	if !known {
 		result = j.model.judge(p)
 	}
-	if j.restorer != nil && (result.Kind == Defect || result.Kind == Unlike || result.Kind == Blank) {
-		result.Repair = j.restorer.repair(p, result.Map)
+	if j.restorer != nil && !result.foreign && (result.Kind == Defect || result.Kind == Unlike || result.Kind == Blank) {
+		result.Repair = j.restorer.repair(p, &result)
 	}
 	return result
 }

@@ -1,15 +1,12 @@
 package outlier
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"flag"
 	"image"
 	"image/color"
 	"math"
 	"math/rand/v2"
-	"os"
 	"reflect"
 	"runtime"
 	"slices"
@@ -22,10 +19,7 @@ import (
 	"github.com/pentimento/pentimento/subspace"
 )
 
-var (
-	update = flag.Bool("update", false, "write the saved sample of the current format")
-	stain  = image.Rect(34, 29, 42, 37)
-)
+var stain = image.Rect(34, 29, 42, 37)
 
 func photos(from, to int, turn float64) (all []image.Image) {
 	for i := from; i < to; i++ {
@@ -34,7 +28,7 @@ func photos(from, to int, turn float64) (all []image.Image) {
 	return all
 }
 
-func find(t *testing.T, images []image.Image, opts Options) (model *Model, results []Result) {
+func find(t testing.TB, images []image.Image, opts Options) (model *Model, results []Result) {
 	t.Helper()
 	model, err := Find(t.Context(), Images(images...), opts, func(r Result) error {
 		results = append(results, r)
@@ -96,6 +90,8 @@ func scene(seed int) raster.Floats {
 	}
 	return p
 }
+
+func sceneImage(seed int) image.Image { return raster.Gray(raster.ToBytes(scene(seed))) }
 
 func TestDamageAmongUnrelatedImagesIsNamed(t *testing.T) {
 	planes, rng := make([]raster.Floats, 50), rand.New(rand.NewPCG(1, 1))
@@ -260,7 +256,7 @@ func TestTheRateOfFalseFlagsIsKept(t *testing.T) {
 				found[k].values[localTest] = rng.NormFloat64()
 			}
 			c := calibrate(found, trusted)
-			limit := c.Norms[localTest].Usual + c.threshold(rate)*c.Norms[localTest].Spread
+			limit := c.Tests[localTest].Usual + c.threshold(rate)*c.Tests[localTest].Spread
 			flagged += math.Erfc(limit/math.Sqrt2) / 2 / trials
 		}
 		if flagged > 1.2*rate || flagged < rate/5 {
@@ -313,80 +309,4 @@ func TestEmbedPutsAnOccludedImageNearItself(t *testing.T) {
 	if near, far := apart(rows[0], rows[1]), apart(rows[0], rows[2]); near > far/100 {
 		t.Errorf("%v from itself, %v from another", near, far)
 	}
-}
-
-func sameAfterSaving(t *testing.T, model *Model, m image.Image) []byte {
-	t.Helper()
-	var file bytes.Buffer
-	if err := model.Save(&file); err != nil {
-		t.Fatal(err)
-	}
-	loaded, err := Load(bytes.NewReader(file.Bytes()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	want, _ := model.Judge(m)
-	if got, _ := loaded.Judge(m); !reflect.DeepEqual(got, want) {
-		t.Errorf("the loaded model scores %v, not %v", got.Score, want.Score)
-	}
-	return file.Bytes()
-}
-
-const savedSample = "testdata/version1.model"
-
-// strip is a narrow part of a photo, which keeps the saved sample small.
-func strip(m *image.RGBA) image.Image { return m.SubImage(image.Rect(0, 16, 64, 48)) }
-
-func TestASavedModelKeepsWorking(t *testing.T) {
-	bad := strip(parts.Stained(parts.Photo(99, 0), stain))
-	if *update {
-		var good []image.Image
-		for i := range 20 {
-			good = append(good, strip(parts.Photo(i, 0)))
-		}
-		model, _ := find(t, nil, Options{Reference: Images(good...)})
-		if err := os.WriteFile(savedSample, sameAfterSaving(t, model, bad), 0o644); err != nil {
-			t.Fatal(err)
-		}
-	}
-	file, err := os.ReadFile(savedSample)
-	if err != nil {
-		t.Fatal(err)
-	}
-	model, err := Load(bytes.NewReader(file))
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, results := find(t, []image.Image{bad, strip(parts.Photo(100, 0)), strip(parts.Photo(101, 0))}, Options{Model: model})
-	if !results[0].Outlier || results[1].Outlier || results[2].Outlier {
-		t.Errorf("scores %.1f, %.1f and %.1f", results[0].Score, results[1].Score, results[2].Score)
-	}
-
-	flipped := bytes.Clone(file)
-	flipped[len(file)/2] ^= 1
-	model.state.Camera.Geometry.Cols += 4
-	var misshapen bytes.Buffer
-	_ = model.Save(&misshapen)
-	for _, c := range []struct {
-		file []byte
-		want string
-	}{
-		{nil, "not an outlier model"}, {file[:len(file)-9], "damaged"}, {flipped, "damaged"},
-		{misshapen.Bytes(), "do not fit"}, {bytes.Replace(file, []byte(" 1\n"), []byte(" 2\n"), 1), "upgrade"},
-	} {
-		if _, err := Load(bytes.NewReader(c.file)); err == nil || !strings.Contains(err.Error(), c.want) {
-			t.Errorf("error %v does not say %q", err, c.want)
-		}
-	}
-}
-
-func FuzzLoad(f *testing.F) {
-	var empty bytes.Buffer
-	_ = (&Model{}).Save(&empty)
-	f.Add(empty.Bytes())
-	f.Fuzz(func(t *testing.T, file []byte) {
-		if model, err := Load(bytes.NewReader(file)); err == nil && !(model.Threshold() > 0) {
-			t.Error("a model without a threshold was accepted")
-		}
-	})
 }

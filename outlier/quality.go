@@ -11,9 +11,10 @@ import (
 
 // quality measures faults that have no place in an image. Each rises with its fault.
 type quality struct {
-	blur, noise, darkness, paleness, blankness float64
+	blur, noise, darkness, paleness, blankness, paint float64
 	// blank is the largest rectangle of one colour, in the picture's pixels.
-	blank image.Rectangle
+	// painted is the same area if it is a painted box, and paint is its share of the picture.
+	blank, painted image.Rectangle
 }
 
 func measureQuality(p *picture, y, half raster.Floats) quality {
@@ -29,7 +30,9 @@ func measureQuality(p *picture, y, half raster.Floats) quality {
 		paleness: -math.Log(255 - low + faint),
 		blank:    largestBlank(p.y),
 	}
-	q.blankness = float64(q.blank.Dx()*q.blank.Dy()) / float64(len(p.y.Pix))
+	q.painted = paintedBox(p.y, q.blank)
+	share := func(box image.Rectangle) float64 { return float64(box.Dx()*box.Dy()) / float64(len(p.y.Pix)) }
+	q.blankness, q.paint = share(q.blank), share(q.painted)
 	return q
 }
 
@@ -74,45 +77,4 @@ func noiseLevel(p raster.Bytes) float64 {
 		return 0
 	}
 	return math.Sqrt(float64(dense.Quantile(levels, calm)))
-}
-
-// largestBlank finds the largest rectangle of blocks that all have one level, as
-// a file that was cut short or a painted bar leaves.
-func largestBlank(p raster.Bytes) (largest image.Rectangle) {
-	const side = 8
-	cols := p.W / side
-	levels, heights := make([]int, cols), make([]int, cols)
-	for row := range p.H / side {
-		for col := range cols {
-			switch level := flatLevel(p, col*side, row*side, side); {
-			case level < 0:
-				levels[col], heights[col] = level, 0
-			case level == levels[col]:
-				heights[col]++
-			default:
-				levels[col], heights[col] = level, 1
-			}
-			height := heights[col]
-			for left := col; left >= 0 && levels[left] == levels[col] && height > 0; left-- {
-				height = min(height, heights[left])
-				if box := image.Rect(left*side, (row+1-height)*side, (col+1)*side, (row+1)*side); box.Dx()*box.Dy() > largest.Dx()*largest.Dy() {
-					largest = box
-				}
-			}
-		}
-	}
-	return largest
-}
-
-// flatLevel returns the level of a block in which nothing varies, and otherwise -1.
-func flatLevel(p raster.Bytes, left, top, side int) int {
-	level := p.Row(top)[left]
-	for y := top; y < top+side; y++ {
-		for _, v := range p.Row(y)[left : left+side] {
-			if v != level {
-				return -1
-			}
-		}
-	}
-	return int(level)
 }

@@ -10,11 +10,15 @@ import (
 )
 
 const (
-	// widespread is the share of an image above which what is odd is no local defect.
+	// widespread is the share of an image, or of its subject, above which what is odd is no local defect.
 	widespread = 0.7
+	// A strong defect warms its surroundings, to less than this share of its own heat.
+	glow = 0.4
 	// A large defect also changes the image as a whole. It is still called one if it
 	// scores this share of that.
 	defectShare = 0.7
+	// An image that is blank beyond allBlank is called that, and not dark or pale.
+	allBlank = 0.99
 )
 
 // faults are in the order in which they explain each other: a dark image has
@@ -24,6 +28,7 @@ var faults = []struct {
 	kind   Kind
 	reason string
 }{
+	{paintTest, Blank, "partly covered"},
 	{darkTest, Dark, "much darker than the rest"},
 	{paleTest, WashedOut, "washed out: much paler than the rest"},
 	{blankTest, Blank, "partly blank"},
@@ -34,26 +39,38 @@ var faults = []struct {
 // explain says why an image was flagged. It marks a blank area in ratios.
 func (m *Model) explain(r *Result, v *view, found *evidence, ratios raster.Floats) {
 	scores, threshold := m.state.Calibration.scores(found), m.Threshold()
+	if v.quality.blankness > allBlank {
+		r.Kind, r.Reason, r.Box = Blank, "blank: all of one colour", image.Rectangle{Max: r.Size}
+		r.foreign = true
+		dense.Fill(ratios.Pix, float32(r.Score/threshold))
+		return
+	}
 	for _, fault := range faults {
 		if scores[fault.test] <= threshold {
 			continue
 		}
 		r.Kind, r.Reason = fault.kind, fault.reason
 		if fault.kind == Blank {
-			blank, size := v.quality.blank, m.state.Camera.Geometry.size()
-			r.Box = rescaled(blank, size, r.Size)
-			r.Reason += fmt.Sprintf(": %.0f %% of it, %s", 100*v.quality.blankness, place(r.Box, r.Size))
+			blank, share, size := v.quality.blank, v.quality.blankness, m.state.Camera.Geometry.size()
+			if fault.test == paintTest {
+				blank, share = v.quality.painted, v.quality.paint
+			}
+			if r.Box = rescaled(blank, size, r.Size); fault.test == paintTest {
+				r.covered = r.Box
+			}
+			r.Reason += fmt.Sprintf(": %.0f %% of it, %s", 100*share, place(r.Box, r.Size))
 			box := rescaled(blank, size, ratios.Bounds().Size())
 			for y := box.Min.Y; y < box.Max.Y; y++ {
-				dense.Fill(ratios.Row(y)[box.Min.X:box.Max.X], float32(scores[blankTest]/threshold))
+				dense.Fill(ratios.Row(y)[box.Min.X:box.Max.X], float32(scores[fault.test]/threshold))
 			}
 		}
 		return
 	}
 	r.Kind, r.Reason = Unlike, "unlike the rest"
 	spot, share := hottest(ratios)
-	local := max(scores[localTest], scores[misfitTest])
-	if local <= threshold || share > widespread || share == 0 {
+	local := max(scores[localTest], scores[misfitTest], scores[speckleTest])
+	r.foreign = scores[speckleTest] <= threshold && m.subjectShare(found, threshold) > widespread
+	if local <= threshold || share > widespread || share == 0 || r.foreign {
 		return
 	}
 	if r.Reason += ", most of all"; local > defectShare*scores[wholeTest] {
@@ -64,6 +81,24 @@ func (m *Model) explain(r *Result, v *view, found *evidence, ratios raster.Float
 		r.Box.Dx(), r.Box.Dy(), (r.Box.Min.X+r.Box.Max.X)/2, (r.Box.Min.Y+r.Box.Max.Y)/2)
 }
 
+// subjectShare returns the share of the template's edges that are hot. Another product
+// on the same plain ground covers little of the image, and yet is no local defect.
+func (m *Model) subjectShare(found *evidence, threshold float64) float64 {
+	c := m.state.Camera
+	if c.template == nil {
+		return 0
+	}
+	edges, limit := outlineOf(c.Outline)[1].Pix, m.state.Calibration.limit(localTest, threshold)
+	limit = max(limit, glow*slices.Max(found.heat.Pix))
+	ground, hot, all := slices.Min(edges), float32(0), float32(1e-9)
+	for i, edge := range edges {
+		if all += edge - ground; found.heat.Pix[i] > limit {
+			hot += edge - ground
+		}
+	}
+	return float64(hot / all)
+}
+
 // hottest returns the hot area that holds the most heat, and the share of the map
 // that is hot at all.
 func hottest(ratios raster.Floats) (spot raster.Region, share float64) {
@@ -71,8 +106,7 @@ func hottest(ratios raster.Floats) (spot raster.Region, share float64) {
 	if top < 0.7 {
 		return spot, 0
 	}
-	// A strong defect warms its surroundings, so the limit rises with it.
-	limit := min(top, max(0.9, 0.4*top))
+	limit := min(top, max(0.9, glow*top))
 	hot, most := atLeast(ratios, limit), float32(-1)
 	for _, region := range raster.Components(hot, 1) {
 		share += float64(region.Area()) / float64(len(hot.Pix))

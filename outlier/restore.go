@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"image"
+	"image/draw"
 	"math"
 	"slices"
 
@@ -26,6 +27,10 @@ const (
 	maxRepair = 0.8
 	// A wide hole needs many more rounds of inference than a whole image.
 	holeRounds = 30
+	// Errors of neighbouring pixels are not independent, as the model takes them to be. With
+	// σ times holeCaution, a fill stays near the usual image and does not overshoot. On faces,
+	// anything from 8 to 20 does as well.
+	holeCaution = 10
 )
 
 // Repair is what the damaged part of an image would usually show.
@@ -50,6 +55,8 @@ func (r *Repair) Patch() (fill *image.YCbCr, mask *image.Gray) {
 type restorer struct {
 	camera *camera
 	models [3]*subspace.Laplace
+	// sigma is the usual error of the luminance.
+	sigma float32
 }
 
 func fitRestorer(ctx context.Context, c *camera, good []*picture) (r *restorer, err error) {
@@ -63,7 +70,7 @@ func fitRestorer(ctx context.Context, c *camera, good []*picture) (r *restorer, 
 	}
 	parallel.For(len(good), func(k int) {
 		planes := r.planes(good[k])
-		pose := r.locate(planes[0])
+		pose := r.locate(planes[0], good[k].size)
 		for i, plane := range planes {
 			samples[i][k] = asMatrix(warped(plane, pose))
 		}
@@ -72,6 +79,10 @@ func fitRestorer(ctx context.Context, c *camera, good []*picture) (r *restorer, 
 		if r.models[i], err = subspace.FitLaplace(ctx, samples[i], subspace.Options{Rows: rank, Cols: rank, Tolerance: 1e-3}); err != nil {
 			return nil, err
 		}
+	}
+	r.sigma = float32(r.models[0].Sigma)
+	for _, m := range r.models {
+		m.Sigma *= holeCaution
 	}
 	return r, nil
 }
@@ -87,19 +98,25 @@ func (r *restorer) planes(p *picture) (planes [3]raster.Floats) {
 }
 
 // locate returns the map from the models' pixels to those of a plane of luminance.
-func (r *restorer) locate(y raster.Floats) raster.Affine {
-	return r.camera.pose(newOutline(y), 2)
+func (r *restorer) locate(y raster.Floats, size image.Point) raster.Affine {
+	return r.camera.pose(edges(y), size, 2)
 }
 
 // repair returns nil if too little or too much of the picture is damaged.
-func (r *restorer) repair(p *picture, heat *image.Gray) *Repair {
+func (r *restorer) repair(p *picture, result *Result) *Repair {
 	// The damage misleads alignment, so that is done again on each repair.
 	planes, pose := r.planes(p), raster.Shift(0, 0)
-	if r.camera.Layout == Posed {
-		pose = r.locate(planes[0])
+	if r.camera.Layout == Posed || r.camera.Framing.Radius > 0 || shapeOf(p.size) != r.camera.Framing.Shape {
+		pose = r.locate(planes[0], p.size)
 	}
-	levels := resize(planeOf(heat), planes[0].W, planes[0].H)
+	levels := resize(planeOf(result.Map), planes[0].W, planes[0].H)
 	warm := raster.FillHoles(raster.Close(atLeast(raster.ToFloats(levels), warmLevel), 2), len(levels.Pix))
+	covered := raster.New[uint8](levels.W, levels.H)
+	if !result.covered.Empty() {
+		// A plain box looks like a part of the subject wherever their levels happen to agree.
+		draw.Draw(raster.Gray(covered), rescaled(result.covered, p.size, covered.Bounds().Size()), image.White, image.Point{}, draw.Src)
+		warm = raster.Dilate(covered, 1)
+	}
 	fill, mask := r.fill(planes, pose, warm), warm
 	// Each pass frees good pixels at the margin, which make the next fill better.
 	for range 3 {
@@ -111,10 +128,10 @@ func (r *restorer) repair(p *picture, heat *image.Gray) *Repair {
 				core = append(core, errors.Pix[i])
 			}
 		}
-		limit := max(errorSigmas*float32(r.models[0].Sigma), coreShare*dense.Quantile(core, 0.8))
+		limit := max(errorSigmas*r.sigma, coreShare*dense.Quantile(core, 0.8))
 		mask = raster.Close(atLeast(errors, limit), 2)
 		for i := range mask.Pix {
-			mask.Pix[i] &= warm.Pix[i]
+			mask.Pix[i] = mask.Pix[i]&warm.Pix[i] | covered.Pix[i]
 		}
 		mask = raster.Dilate(largeParts(raster.Open(mask, 1)), 1)
 		for i, mark := range mask.Pix {
@@ -122,7 +139,7 @@ func (r *restorer) repair(p *picture, heat *image.Gray) *Repair {
 				fill[0].Pix[i] = planes[0].Pix[i]
 			}
 		}
-		fill = r.fill(planes, r.locate(fill[0]), mask)
+		fill = r.fill(planes, r.locate(fill[0], p.size), mask)
 	}
 	marks := raster.ToFloats(mask)
 	if share := mean(marks.Pix) / 255; share == 0 || share > maxRepair {

@@ -6,18 +6,17 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
-	"image"
 	"io"
-	"math"
 	"strings"
 )
 
 const (
-	// A model file is one line of text with its version, and then gzipped gob.
+	// A model file is one line of text with its version, and then gzipped gob. Format 2
+	// added parts whose zero values judge as format 1 did.
 	formatName    = "pentimento outlier model"
-	formatVersion = "1"
-	// maxModelBytes is about twenty times the largest model.
-	maxModelBytes = 1 << 27
+	formatVersion = "2"
+	// maxModelBytes is about three times the largest model.
+	maxModelBytes = 48 << 20
 )
 
 // ErrNoModel is the error of Load for something that was never a model.
@@ -40,8 +39,8 @@ func Load(r io.Reader) (*Model, error) {
 	if !ok {
 		return nil, ErrNoModel
 	}
-	if version != formatVersion {
-		return nil, fmt.Errorf("the outlier model has format %q, but this version reads %s: upgrade, or save it again", version, formatVersion)
+	if version != "1" && version != formatVersion {
+		return nil, fmt.Errorf("the outlier model has format %q, but this version reads up to %s: upgrade, or save it again", version, formatVersion)
 	}
 	m := &Model{}
 	if err := m.decode(in); err != nil {
@@ -63,27 +62,8 @@ func (m *Model) decode(r io.Reader) error {
 	if _, err := io.Copy(io.Discard, content); err != nil {
 		return err
 	}
+	if c := &m.state.Calibration; c.Norms != nil {
+		c.Tests, c.Norms = c.Norms[:], nil
+	}
 	return m.try()
-}
-
-// try prepares a decoded model and judges one image with it. No path through the
-// tests depends on the image, so parts that do not fit together fail here.
-func (m *Model) try() (err error) {
-	defer func() {
-		if recover() != nil {
-			err = errors.New("its parts do not fit together")
-		}
-	}()
-	c := m.state.Camera
-	g := c.Geometry
-	if g.Cell != 4 && g.Cell != 8 || max(g.Cols, g.Rows) > longestSide || g.size().X*g.size().Y > 2*workingSide*workingSide ||
-		!(m.state.Rate > 0 && m.state.Rate < 0.5) || m.Images() < MinImages {
-		return errors.New("its settings are out of range")
-	}
-	c.prepare()
-	result, err := m.Judge(image.NewGray(image.Rect(0, 0, smallestSide, smallestSide)))
-	if err == nil && (math.IsNaN(result.Score) || math.IsInf(result.Score, 0)) {
-		return errors.New("it gives no score")
-	}
-	return err
 }

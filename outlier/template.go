@@ -25,8 +25,8 @@ const (
 // Unlike its levels, this hardly depends on the light or on what lies behind a part.
 type outline [2]raster.Floats
 
-// newOutline takes the picture at four pixels to a cell.
-func newOutline(p raster.Floats) outline {
+// edges returns the fine level of an outline, from the picture at four pixels to a cell.
+func edges(p raster.Floats) raster.Floats {
 	energy, slope := raster.New[float32](p.W, p.H), make([]float32, p.W-2)
 	for y := range p.H {
 		above, row, below := p.Row(max(y-1, 0)), p.Row(y), p.Row(min(y+1, p.H-1))
@@ -39,7 +39,7 @@ func newOutline(p raster.Floats) outline {
 	simd.Roots(energy.Pix, energy.Pix, 1)
 	fine := raster.Halve(energy)
 	simd.Roots(fine.Pix, fine.Pix, 0)
-	return outlineOf(fine)
+	return fine
 }
 
 func outlineOf(fine raster.Floats) outline {
@@ -65,7 +65,7 @@ type templateLevel struct {
 }
 
 func newTemplate(fine raster.Floats, search bool) *template {
-	t := &template{centre: raster.Shift(float64(fine.W-1)/2, float64(fine.H-1)/2)}
+	t := &template{centre: centreOf(fine)}
 	planes := outlineOf(fine)
 	for level, plane := range planes {
 		t.levels[level] = newTemplateLevel(plane, float64(1+level), t.centre, search)
@@ -136,25 +136,62 @@ type match struct {
 	correlation float64
 }
 
+// leeway is how far, and how hard, alignment goes for one collection. The zero value,
+// which models of format 1 have, is a single attempt.
+type leeway struct {
+	// Retry is the correlation below which alignment has probably stopped short.
+	Retry float64
+	// Tilt and Nudge raise maxTilt and maxNudge where the collection itself needs that.
+	Tilt, Nudge float64
+	// Exact says that most pictures are resampled anyway, so no pose is rounded.
+	Exact bool
+}
+
 // locate returns the map from the template's fine pixels to those of o.
-func (t *template) locate(o outline) match {
+func (t *template) locate(o outline, l leeway) match {
 	values := make([]float32, len(t.levels[0].pattern))
 	best := t.refine(o, t.centre, values)
-	if t.shifts == nil {
-		x, y := best.pose[2]-t.centre[2], best.pose[5]-t.centre[5]
-		if math.Hypot(x/t.centre[2], y/t.centre[5]) > 2*maxNudge || math.Abs(math.Atan2(best.pose[3], best.pose[0])) > maxTilt {
-			best = t.levels[0].compare(o[0], t.centre, values)
+	if !t.allows(best.pose, l) {
+		best = t.levels[0].compare(o[0], t.centre, values)
+	}
+	try := func(start raster.Affine) bool {
+		m := t.refine(o, start, values)
+		better := m.correlation > best.correlation && t.allows(m.pose, l)
+		if better {
+			best = m
 		}
-	} else {
+		return better
+	}
+	astray := func() bool { return l.Retry > 0 && best.correlation < l.Retry }
+	if t.shifts != nil {
 		for _, start := range t.search(o[1]) {
-			if m := t.refine(o, start.pose, values); m.correlation > best.correlation {
-				best = m
-			}
+			try(start.pose)
+		}
+	} else if astray() {
+		x, y, turn := maxNudge*t.centre[2], maxNudge*t.centre[5], max(l.Tilt, maxTilt)/2
+		for _, start := range []raster.Affine{
+			raster.Rotation(turn), raster.Rotation(-turn), raster.Shift(x, 0), raster.Shift(-x, 0), raster.Shift(0, y), raster.Shift(0, -y),
+		} {
+			try(start.Then(t.centre))
+		}
+	}
+	// A nearly round part turns slowly towards its place.
+	for round := 0; round < refinements && astray(); round++ {
+		if !try(best.pose) {
+			break
 		}
 	}
 	best.pose = t.centre.Inverse().Then(best.pose)
 	return best
 }
+
+// allows reports whether an image may have the pose. A posed one may have any.
+func (t *template) allows(pose raster.Affine, l leeway) bool {
+	x, y := pose[2]-t.centre[2], pose[5]-t.centre[5]
+	return t.shifts != nil || math.Hypot(x/t.centre[2], y/t.centre[5]) <= 2*max(l.Nudge, maxNudge) && tilt(pose) <= max(l.Tilt, maxTilt)
+}
+
+func tilt(pose raster.Affine) float64 { return math.Abs(math.Atan2(pose[3], pose[0])) }
 
 func (t *template) search(coarse raster.Floats) []match {
 	level := t.levels[1]
@@ -228,12 +265,4 @@ func standardise(x []float32) {
 	dense.Scale(x, float32(1/math.Sqrt(float64(simd.Dot(x, x))+1e-3)))
 }
 
-var ones = slices.Repeat([]float32{1}, 1024)
-
-func mean(x []float32) float32 {
-	var sum float32
-	for part := range slices.Chunk(x, len(ones)) {
-		sum += simd.Dot(part, ones)
-	}
-	return sum / float32(len(x))
-}
+func mean(x []float32) float32 { return simd.Sum(x) / float32(len(x)) }

@@ -5,21 +5,14 @@ import (
 	"image"
 	"math"
 
-	"github.com/pentimento/pentimento/internal/dense"
 	"github.com/pentimento/pentimento/internal/feature/filterbank"
 	"github.com/pentimento/pentimento/internal/parallel"
 	"github.com/pentimento/pentimento/internal/raster"
 	"github.com/pentimento/pentimento/internal/simd"
 )
 
-const (
-	// maxGain is the largest change of light that is taken out. More is a fault.
-	maxGain = 1.35
-	// The light is measured on the steadyShare of the pixels that vary least.
-	steadyShare = 0.3
-	// A pose within snapDistance pixels of a plain shift, at the picture's edge, is one.
-	snapDistance = 1.5
-)
+// A pose within snapDistance pixels of a plain shift, at the picture's edge, is one.
+const snapDistance = 1.5
 
 // view is a picture as the tests see it: on the template, and in the usual light.
 type view struct {
@@ -28,7 +21,10 @@ type view struct {
 	pose raster.Affine
 	// features has a column for each cell.
 	features simd.Matrix
-	fisher   []float32
+	// spots is the same for filterbank.Spots, and empty unless the camera makes them.
+	spots   simd.Matrix
+	fisher  []float32
+	speckle []float32
 	// thumb is the luminance at about the paper's size, or at two pixels to a cell.
 	thumb   raster.Floats
 	quality quality
@@ -45,6 +41,10 @@ type camera struct {
 	// Light is 0 where that is clipped or varies too much to say how bright an image is.
 	Outline, Light raster.Floats
 	Vocabulary     *vocabulary
+	Framing        framing
+	Leeway         leeway
+	// Spots and Arrangements say whether those models are used. Format 1 had neither.
+	Spots, Arrangements bool
 
 	template *template
 	bank     *filterbank.Bank
@@ -73,22 +73,6 @@ func newCamera(ctx context.Context, pictures []*picture, method Method) (*camera
 	return c, views, nil
 }
 
-func (c *camera) learnLayout(pictures []*picture) {
-	c.Geometry = chooseGeometry(pictures)
-	pictures = pictures[:min(len(pictures), layoutSample)]
-	outlines, thumbs := make([]outline, len(pictures)), make([]raster.Floats, len(pictures))
-	parallel.For(len(pictures), func(i int) {
-		y := raster.ToFloats(pictures[i].resized(c.Geometry.size()).y)
-		outlines[i], thumbs[i] = c.outline(y, raster.Halve(y)), c.thumb(y)
-	})
-	c.Layout, c.Outline, c.Fit = chooseLayout(outlines, thumbs)
-	c.prepare()
-	if c.Layout != Unrelated {
-		parallel.For(len(pictures), func(i int) { thumbs[i] = c.view(pictures[i]).thumb })
-		c.Light = usualLight(thumbs)
-	}
-}
-
 func (c *camera) prepare() {
 	c.bank = filterbank.New(c.Geometry.Cols, c.Geometry.Rows, c.Geometry.Cell)
 	if !c.Outline.Empty() {
@@ -101,6 +85,9 @@ func (c *camera) prepare() {
 
 // loose reports whether a place on the template says little about what is there.
 func (c *camera) loose() bool { return c.Fit < closeFit }
+
+// testsWhole reports whether images are also compared as a whole.
+func (c *camera) testsWhole() bool { return c.loose() || c.Arrangements }
 
 func (c *camera) thumb(y raster.Floats) raster.Floats {
 	for step := 1; step < c.Geometry.Cell/2 && len(y.Pix) > 2*paperSide*paperSide; step *= 2 {
@@ -135,11 +122,11 @@ func (c *camera) unposed(v *view, cells raster.Floats) raster.Floats {
 	return out
 }
 
-func (c *camera) outline(y, half raster.Floats) outline {
+func (c *camera) edges(y, half raster.Floats) raster.Floats {
 	if c.Geometry.Cell == 4 {
-		return newOutline(y)
+		return edges(y)
 	}
-	return newOutline(half)
+	return edges(half)
 }
 
 func (c *camera) view(p *picture) *view {
@@ -151,7 +138,9 @@ func (c *camera) view(p *picture) *view {
 	half := raster.Halve(y)
 	v := &view{size: p.size, pose: raster.Shift(0, 0), quality: measureQuality(p, y, half)}
 	if calmBorder(y); c.Layout != Unrelated {
-		v.pose = c.locate(y, half)
+		if v.pose = c.pose(c.edges(y, half), p.size, float64(c.Geometry.Cell/2)); !c.Leeway.Exact {
+			v.pose = snapped(v.pose, y.W, y.H)
+		}
 		// Chroma pixel i lies between pixels 2i and 2i + 1.
 		toFull := raster.Affine{2, 0, 0.5, 0, 2, 0.5}
 		chroma := toFull.Then(v.pose).Then(toFull.Inverse())
@@ -165,25 +154,24 @@ func (c *camera) view(p *picture) *view {
 			simd.Affine(cr.Pix, cr.Pix, gain, 128*(1-gain))
 		}
 	}
-	v.features = c.bank.Describe(y, cb, cr)
+	v.features, v.speckle = c.bank.Describe(y, cb, cr), speckle(y, c.Geometry)
+	if c.Spots {
+		v.spots = c.bank.Spots(half, cb, cr)
+	}
 	if c.Vocabulary != nil {
 		v.fisher = c.Vocabulary.fisher(v.features, c.Geometry.Cols)
 	}
 	return v
 }
 
-// locate returns the map from the pixels of a view to those of y.
-func (c *camera) locate(y, half raster.Floats) raster.Affine {
-	return snapped(c.pose(c.outline(y, half), float64(c.Geometry.Cell/2)), y.W, y.H)
-}
-
-// pose returns the map from the template to a picture, at step pixels to each fine
-// one of its outline.
-func (c *camera) pose(o outline, step float64) raster.Affine {
+// pose returns the map from the template to the picture of an image of the given
+// size, at step pixels to each fine one of its outline.
+func (c *camera) pose(fine raster.Floats, size image.Point, step float64) raster.Affine {
 	if c.Fit < steadyFit {
 		return raster.Shift(0, 0)
 	}
-	return raster.Scale(1/step, 1/step).Then(c.template.locate(o).pose).Then(raster.Scale(step, step))
+	fine, frame := c.Framing.apply(fine, size)
+	return raster.Scale(1/step, 1/step).Then(c.template.locate(outlineOf(fine), c.Leeway).pose).Then(frame).Then(raster.Scale(step, step))
 }
 
 // calmBorder gives the outermost pixels the mean of the three outermost. Filters and
@@ -202,7 +190,7 @@ func calmBorder(p raster.Floats) {
 
 // snapped returns a shift by whole pixels if that is nearly the pose, as it blurs nothing.
 func snapped(pose raster.Affine, w, h int) raster.Affine {
-	if math.Hypot(pose[0]-1, pose[3])*float64(max(w, h))/2 > snapDistance {
+	if max(math.Hypot(pose[0]-1, pose[3]), math.Hypot(pose[4]-1, pose[1]))*float64(max(w, h))/2 > snapDistance {
 		return pose
 	}
 	x, y := pose.Apply(float64(w)/2, float64(h)/2)
@@ -216,63 +204,4 @@ func warped(p raster.Floats, pose raster.Affine) raster.Floats {
 	out := raster.New[float32](p.W, p.H)
 	raster.Warp(out, p, pose)
 	return out
-}
-
-// clipped is the level above which a pixel may have been brighter than it shows.
-const clipped = 245
-
-// usualLight returns the median thumb at the pixels where it is steadiest.
-func usualLight(thumbs []raster.Floats) raster.Floats {
-	light := raster.New[float32](thumbs[0].W, thumbs[0].H)
-	steadiness, levels := make([]float32, len(light.Pix)), make([]float32, len(thumbs))
-	var usable []float32
-	for i := range light.Pix {
-		for k, thumb := range thumbs {
-			levels[k] = thumb.Pix[i]
-		}
-		light.Pix[i] = dense.Quantile(levels, 0.5)
-		if low, high := dense.Quantile(levels, 0.2), dense.Quantile(levels, 0.8); high < clipped {
-			steadiness[i] = light.Pix[i] / (high - low + 8)
-			usable = append(usable, steadiness[i])
-		}
-	}
-	limit := float32(1)
-	if len(usable) > 0 {
-		limit = max(limit, dense.Quantile(usable, 1-steadyShare))
-	}
-	for i, s := range steadiness {
-		if s < limit {
-			light.Pix[i] = 0
-		}
-	}
-	return light
-}
-
-// gain returns the factor that brings a thumb to the usual light.
-func (c *camera) gain(thumb raster.Floats) float32 {
-	ratios := make([]float32, 0, len(c.Light.Pix)/2)
-	for i, usual := range c.Light.Pix {
-		if usual > 0 {
-			ratios = append(ratios, usual/max(thumb.Pix[i], 1))
-		}
-	}
-	if len(ratios) <= len(c.Light.Pix)/50 {
-		return 1
-	}
-	return min(max(dense.Quantile(ratios, 0.5), 1/maxGain), maxGain)
-}
-
-// relight multiplies levels by gain, but leaves white what was or becomes clipped.
-func relight(levels []float32, gain float32) {
-	const knee = 235
-	slope := max((255-gain*knee)/(255-knee), gain)
-	for i, v := range levels {
-		if v *= gain; v > gain*knee {
-			v = gain*knee + (v/gain-knee)*slope
-		}
-		if v > 255 {
-			v = 255
-		}
-		levels[i] = v
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"io"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"golang.org/x/image/font"
 	"golang.org/x/image/font/opentype"
@@ -24,10 +25,11 @@ import (
 const TileSide = 192
 
 // HeatOverlay returns a photo, tinted where its coarse map nears or passes the threshold.
+// The rest is grey, as a tint would not show on an object of its own colour.
 func HeatOverlay(photo *raster.Image, heat *image.Gray) *image.RGBA {
 	const cold, strongest = outlier.ThresholdLevel * 3 / 4, 170
 	out := image.NewRGBA(photo.Bounds())
-	draw.Draw(out, out.Rect, photo.YCbCr(), image.Point{}, draw.Src)
+	draw.Draw(out, out.Rect, raster.Gray(photo.Y), image.Point{}, draw.Src)
 	levels := raster.Resize(raster.ToFloats(raster.Bytes{Pix: heat.Pix, W: heat.Rect.Dx(), H: heat.Rect.Dy()}), photo.Y.W, photo.Y.H)
 	stencil := image.NewAlpha(out.Rect)
 	for i, level := range levels.Pix {
@@ -61,7 +63,9 @@ func ContactSheet(title string, tiles []Tile) *image.RGBA {
 		draw.Draw(c.RGBA, box.Add(image.Pt(TileSide+2, 0)), HeatOverlay(tile.Photo, r.Map), image.Point{}, draw.Src)
 		verdict, colour := "not flagged", color.Color(color.Gray{0x60})
 		if r.Outlier {
-			verdict, colour = r.Reason, AlteredColour
+			// The map shows the size and the place that a reason ends with.
+			verdict, _, _ = strings.Cut(r.Reason, ", about ")
+			colour = AlteredColour
 		}
 		c.fill(image.Rect(0, TileSide+2, width-gap, TileSide+6).Add(at), colour)
 		label := fmt.Sprintf("%d.  score %.1f  %s", i+1, r.Score, Printable(filepath.Base(r.Path)))

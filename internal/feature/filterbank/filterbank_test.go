@@ -3,6 +3,7 @@ package filterbank
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/pentimento/pentimento/internal/raster"
@@ -81,5 +82,19 @@ func TestBrighteningIsTheSlopeInLight(t *testing.T) {
 		if got := (after[d] - before[d]) / 0.01; math.Abs(float64(got-slope[d])) > 0.02 {
 			t.Errorf("feature %d changes by %v, not %v", d, got, slope[d])
 		}
+	}
+}
+
+func TestSpotsTellSignPlaneAndPlace(t *testing.T) {
+	const cols, rows, side, cell = 8, 6, 4, 2*8 + 5 // cell is in column 5 of row 2
+	planes := [colours]raster.Floats{noise(1, cols*side, rows*side, 0), noise(1, cols*side, rows*side, 0), noise(1, cols*side, rows*side, 0)}
+	planes[1].Row(2*side + 1)[5*side+1] -= 60
+	spots := New(cols, rows, 2*side).Spots(planes[0], planes[1], planes[2])
+	const darkInCb = SpotLength/colours + 1
+	if row := spots.Row(darkInCb); slices.Index(row, slices.Max(row)) != cell || row[cell] < 3*spots.At(darkInCb-1, cell) {
+		t.Errorf("the spot gives %v as dark and %v as light", row[cell], spots.At(darkInCb-1, cell))
+	}
+	if got := slices.Max(spots.Row(1)); math.Abs(float64(got)-floor) > 1e-3 {
+		t.Errorf("a flat plane gives %v", got)
 	}
 }
