@@ -5,9 +5,11 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/pentimento/pentimento/bggmm"
+	"github.com/pentimento/pentimento/internal/simd"
 	"github.com/pentimento/pentimento/svm"
 )
 
@@ -34,6 +36,10 @@ type learned struct {
 
 func (l learned) classifier() (*Classifier, error) {
 	if len(l.Mixtures) == 0 || slices.ContainsFunc(l.Mixtures, func(m *bggmm.Mixture) bool { return m.Dim() != l.Mixtures[0].Dim() }) {
+		return nil, errDamaged
+	}
+	numbers := append([]float64{l.Sharpness, l.Bias, l.Slope, float64(simd.Dot(l.Weights, l.Weights))}, l.Coefficients...)
+	if slices.ContainsFunc(numbers, func(v float64) bool { return math.IsNaN(v) || math.IsInf(v, 0) }) || l.Sharpness < 0 {
 		return nil, errDamaged
 	}
 	l.Version = formatVersion

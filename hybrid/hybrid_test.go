@@ -138,3 +138,23 @@ func TestWhatCannotBeTrainedIsRefused(t *testing.T) {
 		t.Error("an empty set is accepted")
 	}
 }
+
+func FuzzUnmarshal(f *testing.F) {
+	for _, method := range []Method{Fisher, KL, GMM} {
+		c, err := fit(f.Context(), scenes(2, 1, 0, 1), Options{Method: method, Components: 1})
+		if err != nil {
+			f.Fatal(err)
+		}
+		data, _ := c.MarshalBinary()
+		f.Add(data)
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		var c Classifier
+		if c.UnmarshalBinary(data) != nil {
+			return
+		}
+		if _, err := c.Predict(bggmm.Samples{Values: make([]float32, c.Dim()), Dim: c.Dim()}); err != nil {
+			t.Error(err)
+		}
+	})
+}

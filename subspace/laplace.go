@@ -41,8 +41,11 @@ func (m *Laplace) Validate() error {
 		if part.Rows < 1 || part.Cols < 1 || len(part.Data)/part.Rows != part.Cols || len(part.Data)%part.Rows != 0 {
 			return errors.New("a matrix of the subspace model does not match its size")
 		}
+		if !(simd.Dot(part.Data, part.Data) <= math.MaxFloat32) {
+			return errors.New("a matrix of the subspace model has values that are not finite")
+		}
 	}
-	if m.Left.Cols*m.Right.Cols != len(m.Mean.Data) || m.Left.Rows > m.Left.Cols || m.Right.Rows > m.Right.Cols || !(m.Sigma > 0) {
+	if m.Left.Cols*m.Right.Cols != len(m.Mean.Data) || m.Left.Rows > m.Left.Cols || m.Right.Rows > m.Right.Cols || !(m.Sigma > 0 && m.Sigma <= math.MaxFloat32) {
 		return errors.New("the parts of the subspace model do not agree")
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/pentimento/pentimento/internal/simd"
 )
@@ -95,7 +96,7 @@ func check(samples []Matrix, opts Options, twoSided bool) (missing bool, err err
 			return false, fmt.Errorf("sample %d is %d × %d, but the first is %d × %d: resize them alike", k, x.Rows, x.Cols, rows, cols)
 		}
 		switch energy := float64(simd.Dot(x.Data, x.Data)); {
-		case math.IsInf(energy, 0):
+		case math.IsInf(energy, 0), math.IsNaN(energy) && slices.ContainsFunc(x.Data, isTooLarge):
 			return false, fmt.Errorf("sample %d has values that are infinite or too large: scale them to about 0–255", k)
 		case math.IsNaN(energy):
 			missing = true
@@ -103,6 +104,9 @@ func check(samples []Matrix, opts Options, twoSided bool) (missing bool, err err
 	}
 	return missing, nil
 }
+
+// isTooLarge reports whether the square of v overflows.
+func isTooLarge(v float32) bool { return v*v > math.MaxFloat32 }
 
 func mustMatch(x, mean Matrix) {
 	if x.Rows != mean.Rows || x.Cols != mean.Cols || len(x.Data) != len(mean.Data) {

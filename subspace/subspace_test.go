@@ -254,3 +254,30 @@ func BenchmarkFit(b *testing.B) {
 		_, _ = FitLaplace(b.Context(), noisy, Options{Rows: 14, Cols: 14, MaxIterations: 21, Tolerance: -1})
 	}
 }
+
+func TestAMissingEntryDoesNotHideAnInfiniteOne(t *testing.T) {
+	samples, _ := planted(1, 4, 6, 5)
+	samples[1].Data[0], samples[1].Data[1] = float32(math.NaN()), float32(math.Inf(1))
+	if _, err := FitLaplace(t.Context(), samples, Options{Rows: 2, Cols: 2}); err == nil || !strings.Contains(err.Error(), "infinite") {
+		t.Errorf("got %v", err)
+	}
+}
+
+// FuzzValidate restores fields of any size, as a caller's own storage might.
+func FuzzValidate(f *testing.F) {
+	f.Add(4, 3, 2, 4, 2, 3, 1.5, []byte("any values for the three matrices"))
+	f.Add(4, 3, 1, 1, 2, 12, 1.5, []byte("a model of flattened samples"))
+	f.Fuzz(func(t *testing.T, m, n, r, leftCols, c, rightCols int, sigma float64, values []byte) {
+		matrix := func(rows, cols int) Matrix {
+			data := make([]float32, uint(rows*cols)%256)
+			for i := range min(len(data), len(values)) {
+				data[i] = math.Float32frombits(uint32(values[i]) << 24)
+			}
+			return Matrix{data, rows, cols}
+		}
+		model := &Laplace{Mean: matrix(m, n), Left: matrix(r, leftCols), Right: matrix(c, rightCols), Sigma: sigma}
+		if model.Validate() == nil && len(model.Features(matrix(m, n))) != r*c {
+			t.Error("the features have the wrong length")
+		}
+	})
+}

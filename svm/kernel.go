@@ -148,7 +148,11 @@ func Fit(samples [][]float32, labels []bool, kernel Kernel, opts Options) (*Mach
 }
 
 // Decision returns a value that is positive for the positive class, and ±1 on the margins.
+// It panics if x differs in length from the samples.
 func (m *Machine) Decision(x []float32) float64 {
+	if len(m.Vectors) > 0 {
+		mustMatch(x, m.Vectors[0])
+	}
 	k := make([]float32, len(m.Vectors))
 	m.set.evaluate(k, x)
 	return m.Solution.Decision(k)

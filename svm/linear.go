@@ -17,8 +17,17 @@ type Linear struct {
 	Converged bool
 }
 
-// Decision returns Weights·x + Bias.
-func (l *Linear) Decision(x []float32) float64 { return float64(simd.Dot(l.Weights, x)) + l.Bias }
+// Decision returns Weights·x + Bias. It panics if x differs in length from the samples.
+func (l *Linear) Decision(x []float32) float64 {
+	mustMatch(x, l.Weights)
+	return float64(simd.Dot(l.Weights, x)) + l.Bias
+}
+
+func mustMatch(x, sample []float32) {
+	if len(x) != len(sample) {
+		panic(fmt.Sprintf("svm: the vector has %d values, and the samples had %d", len(x), len(sample)))
+	}
+}
 
 // squaredNorms returns x·x for each sample, and checks that they can be trained on.
 func squaredNorms(samples [][]float32) ([]float32, error) {

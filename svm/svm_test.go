@@ -144,3 +144,17 @@ func TestBadInputIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAVectorOfAnotherLengthGetsNoDecision(t *testing.T) {
+	samples, labels := [][]float32{{0, 1}, {1, 0}}, []bool{true, false}
+	machine, _ := Fit(samples, labels, Dot(), Options{})
+	plane, _ := FitLinear(samples, labels, Options{})
+	for _, decide := range []func([]float32) float64{machine.Decision, plane.Decision} {
+		for _, x := range [][]float32{{1}, {1, 2, 3}} {
+			func() {
+				defer func() { _ = recover() }()
+				t.Errorf("%v gets %v", x, decide(x))
+			}()
+		}
+	}
+}

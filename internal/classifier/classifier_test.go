@@ -2,13 +2,16 @@ package classifier
 
 import (
 	"bytes"
+	"crypto/sha256"
 	"errors"
 	"image"
 	"math/rand/v2"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/pentimento/pentimento/bggmm"
 	"github.com/pentimento/pentimento/hybrid"
 	"github.com/pentimento/pentimento/internal/raster"
 )
@@ -97,4 +100,21 @@ func TestDamagedAndNewerModelsAreRefused(t *testing.T) {
 			t.Errorf("%d bytes give %v, want %q", len(content), err, want)
 		}
 	}
+}
+
+// FuzzRead gives every file its right checksum, which a fuzzer would never find.
+func FuzzRead(f *testing.F) {
+	data, _ := os.ReadFile(savedModel)
+	f.Add(data[:len(data)-sha256.Size])
+	f.Fuzz(func(t *testing.T, content []byte) {
+		digest := sha256.Sum256(content)
+		model, err := read(bytes.NewReader(slices.Concat(content, digest[:])))
+		if err != nil {
+			return
+		}
+		set := bggmm.Samples{Values: make([]float32, model.Features.Length()), Dim: model.Features.Length()}
+		if _, err := model.Classifier.Predict(set); err != nil || model.HeldOut.Accuracy == nil {
+			t.Errorf("an accepted model cannot classify: %v, accuracy %v", err, model.HeldOut.Accuracy)
+		}
+	})
 }

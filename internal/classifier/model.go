@@ -87,7 +87,7 @@ func read(r io.Reader) (*Model, error) {
 	if err := model.Classifier.UnmarshalBinary(parts[2]); err != nil {
 		return nil, err
 	}
-	if json.Unmarshal(parts[1], model) != nil || model.Features.Length() != model.Classifier.Dim() {
+	if json.Unmarshal(parts[1], model) != nil || model.Features.Length() != model.Classifier.Dim() || model.HeldOut.Accuracy == nil {
 		return nil, errDamagedModel
 	}
 	return model, nil

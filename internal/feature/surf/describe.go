@@ -57,7 +57,8 @@ var cells = func() (p pattern) {
 	return p
 }()
 
-var ones = slices.Repeat([]float32{1}, placesInCell)
+// cellSum adds up the places of each cell, which lie cellCount apart.
+var cellSum = slices.Repeat([]float32{1}, placesInCell)
 
 // The Gaussian weights' sigmas and the wavelets' half-sides, in scales. The last three
 // are wider than Bay et al.'s 2, 3.3 and 1, which matches more points of turned and
@@ -107,7 +108,7 @@ func describe(dst *[Length]float32, sums raster.Plane[int32], p Point) {
 			vek32.Abs_Inplace(values)
 		}
 		var totals [cellCount]float32
-		simd.Convolve(totals[:], values, cellCount, ones)
+		simd.Convolve(totals[:], values, cellCount, cellSum)
 		for cell, total := range totals {
 			dst[4*cell+part] = total
 		}
