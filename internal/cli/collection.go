@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"sync"
 
 	"github.com/spf13/cobra"
 
+	"github.com/pentimento/pentimento/internal/atomicfile"
 	"github.com/pentimento/pentimento/internal/batch"
 	"github.com/pentimento/pentimento/internal/raster"
 	"github.com/pentimento/pentimento/internal/report"
@@ -125,6 +127,22 @@ func (r *collectionRun) status() error {
 		return errIncomplete
 	}
 	return nil
+}
+
+// prepareFolder finds out before any work that a folder, if one is named, cannot be written to.
+func prepareFolder(path string) error {
+	if path == "" {
+		return nil
+	}
+	return atomicfile.Prepare(path)
+}
+
+// prepareFile is prepareFolder for the folder of a file.
+func prepareFile(path string) error {
+	if path == "" {
+		return nil
+	}
+	return atomicfile.Prepare(filepath.Dir(path))
 }
 
 func needsImages(example string) cobra.PositionalArgs {

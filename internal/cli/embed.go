@@ -63,6 +63,9 @@ func (e *embedCommand) run(command *cobra.Command, paths []string) error {
 	if err := choose("method", &e.method, subspace.Methods()...); err != nil {
 		return err
 	}
+	if err := prepareFile(e.out); err != nil {
+		return err
+	}
 	run, err := e.open(command, paths)
 	if err != nil {
 		return err

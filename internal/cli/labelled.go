@@ -70,11 +70,12 @@ func (l *labelled) check() error {
 	return choose("features", &l.features, string(classifier.SURF), string(classifier.SIFT))
 }
 
-// checkOutput refuses, before any work, a path that is a folder or one of the inputs.
+// checkOutput refuses, before any work, a path that cannot be written, or is a folder or
+// one of the inputs.
 func checkOutput(flag, path, manifestPath string, rows []manifest.Row) error {
 	existing, err := os.Stat(path)
 	if err != nil {
-		return nil
+		return prepareFile(path)
 	}
 	if existing.IsDir() {
 		return fmt.Errorf("--%s: %q is a folder: name a file", flag, path)
@@ -86,7 +87,7 @@ func checkOutput(flag, path, manifestPath string, rows []manifest.Row) error {
 	if manifest.IsPartOf(path, manifestPath) || same(manifestPath) || slices.ContainsFunc(rows, func(row manifest.Row) bool { return same(row.Image) || same(row.Mask) }) {
 		return fmt.Errorf("--%s: %q is one of the inputs: name another file", flag, path)
 	}
-	return nil
+	return prepareFile(path)
 }
 
 func (l *labelled) complain(w io.Writer, path string, fault error) {

@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -130,12 +130,7 @@ func (o *outliersCommand) options() (opts outlier.Options, err error) {
 			return opts, fmt.Errorf("--save: %s exists and is no outlier model: choose another name", report.Printable(o.save))
 		}
 	}
-	for _, folder := range []string{o.maps, o.out} {
-		if folder != "" {
-			err = errors.Join(err, os.MkdirAll(folder, fs.ModePerm))
-		}
-	}
-	return opts, err
+	return opts, cmp.Or(prepareFolder(o.maps), prepareFolder(o.out), prepareFile(o.save))
 }
 
 // survey describes the run for its report.

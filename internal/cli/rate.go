@@ -12,10 +12,10 @@ import (
 type rate float64
 
 func (r *rate) addFlag(command *cobra.Command) {
-	command.Flags().Var(r, "false-flag-rate", "`SHARE` of good images that may be flagged, such as 0.01 or 1% (default 0.5%)")
+	command.Flags().Func("false-flag-rate", "`SHARE` of good images that may be flagged, such as 0.01 or 1% (default 0.5%)", r.parse)
 }
 
-func (r *rate) Set(text string) error {
+func (r *rate) parse(text string) error {
 	number, percent := strings.CutSuffix(strings.TrimSpace(text), "%")
 	value, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 	if percent {
@@ -27,6 +27,3 @@ func (r *rate) Set(text string) error {
 	*r = rate(value)
 	return nil
 }
-
-func (r *rate) String() string { return strconv.FormatFloat(float64(*r), 'g', -1, 64) }
-func (r *rate) Type() string   { return "share" }

@@ -45,6 +45,9 @@ func (r *restoreCommand) run(command *cobra.Command, paths []string) error {
 	if r.out == "" {
 		return errors.New("name a folder for the repaired images, as in: --out repaired")
 	}
+	if err := prepareFolder(r.out); err != nil {
+		return err
+	}
 	run, err := r.open(command, paths, r.out)
 	if err != nil {
 		return err
