@@ -19,7 +19,7 @@ const (
 	// defaultPerCore lets each core work on a photo of 17 MP. Larger ones share cores.
 	defaultPerCore = 512 << 20
 	// avifBytesPerPixel is more, since that decoder's memory is copied each time that it grows.
-	avifBytesPerPixel = 45
+	avifBytesPerPixel = 60
 )
 
 // Budget makes images wait until there is memory for them. One that needs more
