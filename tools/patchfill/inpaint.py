@@ -4,12 +4,14 @@
     inpaint.py MANIFEST OUT [--held-out]
 
 Takes every second untouched photo of a few sets, from the first or, with --held-out, from
-the second, and resamples or crops it so that it has no JPEG history. Writes lossless fills,
-their masks and OUT/manifest.csv. Needs gmic, numpy and OpenCV with its contrib modules.
+the second, and resamples or crops it. Writes lossless fills, their masks and
+OUT/manifest.csv, the same on every run. Held-out fills are also saved at JPEG quality 90
+and 75. Needs gmic, numpy and OpenCV with its contrib modules.
 """
 
 import argparse
 import csv
+import os
 import subprocess
 import tempfile
 from pathlib import Path
@@ -25,13 +27,15 @@ SETS = {
     "untouched-nature": ("nat", 40, 440),
     "untouched-urban": ("urban", 7, 600),
 }
-# G'MIC's commands; shift-map is OpenCV's.
+# G'MIC's commands, for a size of patch and a width of blending; shift-map is OpenCV's.
 METHODS = {
-    "exemplar": "inpaint[0] [1],11",
-    "multiscale": "inpaint_matchpatch[0] [1],0,9,10,5",
+    "exemplar": "inpaint[0] [1],{patch}",
+    "multiscale": "inpaint_matchpatch[0] [1],0,{patch},10,{blend}",
     "shift-map": "",
-    "blended": "inpaint[0] [1],9,24,0.5,1,10,0,0.02,10,1",
+    "blended": "inpaint[0] [1],{patch},24,0.5,1,{patch},0,0.02,10,1",
 }
+# Training has two fills of each photo, and most of those that are hard to find.
+TRAINING_TURNS = ["exemplar", "blended", "multiscale", "blended", "exemplar", "shift-map", "blended"]
 
 
 def read_photos(manifest: Path, first: int) -> dict[str, np.ndarray]:
@@ -74,8 +78,8 @@ def inpaint(photo: np.ndarray, hole: np.ndarray, command: str) -> np.ndarray:
     with tempfile.TemporaryDirectory() as folder:
         cv2.imwrite(f"{folder}/photo.png", blanked)
         cv2.imwrite(f"{folder}/hole.png", hole)
-        words = f"gmic -v -1 photo.png hole.png {command} keep[0] round cut 0,255 output out.png".split()
-        subprocess.run(words, cwd=folder, check=True, capture_output=True)
+        words = f"gmic -v -1 srand 1 photo.png hole.png {command} keep[0] round cut 0,255 output out.png".split()
+        subprocess.run(words, cwd=folder, env=os.environ | {"OMP_NUM_THREADS": "1"}, check=True, capture_output=True)
         return np.where(inside, np.asarray(cv2.imread(f"{folder}/out.png")), photo)
 
 
@@ -86,15 +90,23 @@ def main() -> None:
     parser.add_argument("--held-out", action="store_true")
     args = parser.parse_args()
     args.out.mkdir(parents=True, exist_ok=True)
-    rng = np.random.default_rng(7)
+    # On several threads the inpainters race, and their fills differ from run to run.
+    cv2.setNumThreads(1)
+    rng = np.random.default_rng(7 + args.held_out)
+    photos = list(read_photos(args.manifest, int(args.held_out)).items())
+    photos, turns = (photos, list(METHODS)) if args.held_out else (2 * photos, TRAINING_TURNS)
     with open(args.out / "manifest.csv", "w", newline="") as file:
         rows = csv.writer(file)
-        rows.writerow(["image", "label", "mask", "mask_covers", "group", "method"])
-        for index, (name, photo) in enumerate(read_photos(args.manifest, int(args.held_out)).items()):
-            method, hole = list(METHODS)[index % len(METHODS)], pick_hole(photo, rng)
-            cv2.imwrite(str(args.out / f"{name}.png"), inpaint(photo, hole, METHODS[method]))
-            cv2.imwrite(str(args.out / f"{name}_mask.png"), hole)
-            rows.writerow([f"{name}.png", 1, f"{name}_mask.png", "target", name, method])
+        rows.writerow(["set", "image", "label", "mask", "mask_covers", "group", "method"])
+        for index, (scene, photo) in enumerate(photos):
+            method, hole = turns[index % len(turns)], pick_hole(photo, rng)
+            command = METHODS[method].format(patch=rng.choice([7, 9, 9, 11, 11, 13]), blend=rng.choice([3, 5, 7]))
+            filled = inpaint(photo, hole, command)
+            cv2.imwrite(str(args.out / f"{index}_mask.png"), hole)
+            for quality in (None, 90, 75) if args.held_out else (None,):
+                name = f"{index}_{quality}.jpg" if quality else f"{index}.png"
+                cv2.imwrite(str(args.out / name), filled, [cv2.IMWRITE_JPEG_QUALITY, quality] if quality else [])
+                rows.writerow([f"{method}-{quality or 'png'}", name, 1, f"{index}_mask.png", "target", scene, method])
 
 
 if __name__ == "__main__":

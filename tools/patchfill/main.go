@@ -15,6 +15,7 @@ import (
 	"log"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ import (
 var (
 	out    = flag.String("out", "internal/detect/patchfill/model.bin", "where to write the weights")
 	fills  = flag.String("fills", "", "a manifest of fills by other programs")
-	rounds = flag.Int("rounds", 8, "fills to make from each photo, and versions of each given fill")
+	rounds = flag.Int("rounds", 14, "fills to make from each photo, and versions of each given fill")
 	steps  = flag.Int("steps", 8000, "steps of training")
 )
 
@@ -44,38 +45,39 @@ func main() {
 }
 
 func run(ctx context.Context) error {
-	photos, err := untouchedPhotos(ctx, flag.Arg(0), flag.Args()[1:])
+	pictures, err := allPictures(ctx, flag.Arg(0), flag.Args()[1:])
 	if err != nil {
 		return err
 	}
-	var given []manifest.Row
-	if *fills != "" {
-		if given, err = manifest.Read(ctx, *fills, manifest.Options{}); err != nil {
-			return err
-		}
-		given = slices.DeleteFunc(given, func(row manifest.Row) bool { return !row.Forged })
-	}
-	rows := slices.Concat(photos, given)
-	lessons, failures := make([][]patchfill.Lesson, len(rows)), make([]error, len(rows))
-	parallel.For(len(rows), func(i int) {
-		seed := rand.NewPCG(1, uint64(i))
-		if i >= len(photos) {
-			seed = rand.NewPCG(3, uint64(i-len(photos)))
-		}
-		if lessons[i], failures[i] = lessonsFrom(ctx, rand.New(seed), rows[i]); failures[i] != nil {
-			failures[i] = fmt.Errorf("%s: %w", rows[i].Image, failures[i])
-		}
-	})
-	if err := errors.Join(failures...); err != nil {
-		return err
-	}
-	all := slices.Concat(lessons...)
-	log.Printf("training on %d images made from %d photos and %d fills", len(all), len(photos), len(given))
-	weights, err := patchfill.Train(ctx, rand.New(rand.NewPCG(2, 0)), all, *steps)
+	weights, err := patchfill.Train(ctx, rand.New(rand.NewPCG(2, 0)), pictures, *steps)
 	if err != nil {
 		return err
 	}
 	return os.WriteFile(*out, weights, 0o644)
+}
+
+func allPictures(ctx context.Context, path string, more []string) ([]patchfill.Picture, error) {
+	photos, err := untouchedPhotos(ctx, path, more)
+	if err != nil {
+		return nil, err
+	}
+	var given []manifest.Row
+	if *fills != "" {
+		if given, err = manifest.Read(ctx, *fills, manifest.Options{}); err != nil {
+			return nil, err
+		}
+		given = slices.DeleteFunc(given, func(row manifest.Row) bool { return !row.Forged })
+	}
+	rows := slices.Concat(given, photos)
+	pictures, failures := make([][]patchfill.Picture, len(rows)), make([]error, len(rows))
+	parallel.For(len(rows), func(i int) {
+		if pictures[i], failures[i] = picturesFrom(rand.New(rand.NewPCG(1, uint64(i))), rows[i]); failures[i] != nil {
+			failures[i] = fmt.Errorf("%s: %w", rows[i].Image, failures[i])
+		}
+	})
+	all := slices.Concat(pictures...)
+	log.Printf("made %d images from %d photos and %d fills", len(all), len(photos), len(given))
+	return all, errors.Join(failures...)
 }
 
 func untouchedPhotos(ctx context.Context, path string, more []string) (photos []manifest.Row, err error) {
@@ -88,13 +90,15 @@ func untouchedPhotos(ctx context.Context, path string, more []string) (photos []
 			}
 		}
 	}
+	// The order in which a shell lists files depends on its locale.
+	slices.SortStableFunc(more, func(a, b string) int { return strings.Compare(filepath.Base(a), filepath.Base(b)) })
 	for _, photo := range more {
 		photos = append(photos, manifest.Row{Image: photo})
 	}
 	return photos, err
 }
 
-func lessonsFrom(ctx context.Context, rng *rand.Rand, row manifest.Row) (lessons []patchfill.Lesson, err error) {
+func picturesFrom(rng *rand.Rand, row manifest.Row) (pictures []patchfill.Picture, err error) {
 	file, err := imagefile.Open(row.Image)
 	if err != nil {
 		return nil, err
@@ -103,11 +107,11 @@ func lessonsFrom(ctx context.Context, rng *rand.Rand, row manifest.Row) (lessons
 		return nil, fmt.Errorf("a side is under %d px", smallestSide)
 	}
 	learn := func(subject *detect.Subject, hole raster.Region) {
-		lessons = append(lessons, patchfill.NewLesson(ctx, subject, hole))
+		pictures = append(pictures, patchfill.Picture{Luma: subject.Image.Y, JPEG: subject.JPEG, Hole: hole})
 	}
 	if !row.Forged {
 		newMaker(rng, file.Image).each(*rounds, learn)
-		return lessons, nil
+		return pictures, nil
 	}
 	mask, err := imagefile.OpenMask(row.Mask)
 	if err != nil {
@@ -116,5 +120,5 @@ func lessonsFrom(ctx context.Context, rng *rand.Rand, row manifest.Row) (lessons
 	for range *rounds {
 		learn(maker{Rand: rng}.saved(file.Image, raster.Region{Box: mask.Bounds(), Mask: mask}.Trim()))
 	}
-	return lessons, nil
+	return pictures, nil
 }

@@ -20,8 +20,10 @@ const (
 	sureBlock = 1
 	// oneMapShare of a hole's sure matches follow one affine map if it is a plain copy.
 	oneMapShare = 0.8
-	// inRowsShare of them run along an axis if they may be pins, keys or windows.
+	// inRowsShare of them run in rows if they may be pins, keys or windows.
 	inRowsShare = 0.7
+	// trials is how many links are tried as the one that the others follow.
+	trials = 48
 )
 
 // hole is an area that the network takes for a fill.
@@ -65,6 +67,10 @@ func (s *survey) findHoles(odds raster.Floats) (holes []hole) {
 	return kept
 }
 
+func (h hole) isPlainCopy() bool {
+	return len(h.links) >= minPieces && (pieces(h.links) < minPieces || oneMap(h.links) >= oneMapShare)
+}
+
 // isSourceOf reports whether most of h's matches lead into a hole with more evidence.
 func (h hole) isSourceOf(other hole) bool {
 	inside := 0
@@ -101,7 +107,7 @@ func (s *survey) links(h hole) (links []link) {
 	f := s.fields[1]
 	for x, y := range h.cells.Points() {
 		at := image.Pt(x, y).Mul(cellSide)
-		if q := s.qualities[1][y*f.w+x].unpack(); max(q.closeness, q.uniqueness) >= sureMatch {
+		if q := f.qualities[y*f.w+x].unpack(); max(q.closeness, q.uniqueness) >= sureMatch {
 			links = append(links, link{at, f.at(x, y).best})
 			continue
 		}
@@ -157,9 +163,31 @@ func inRows(links []link) float64 {
 	return float64(along) / float64(len(links))
 }
 
+// inSlantedRows returns the largest share of the links that run both ways along one line.
+// A fill takes its pieces from one side; the steps of a drawn slope, or a façade seen
+// askew, match to either.
+func inSlantedRows(links []link) float64 {
+	const tolerance, lopsided = 1.5, 4
+	most := 0
+	for trial := range min(trials, len(links)) {
+		heading := links[trial*len(links)/min(trials, len(links))].offset.point()
+		reach := tolerance * math.Hypot(float64(heading.X), float64(heading.Y))
+		var ways [2]int
+		for _, l := range links {
+			if d := l.offset.point(); math.Abs(float64(heading.X*d.Y-heading.Y*d.X)) <= reach {
+				ways[count(heading.X*d.X+heading.Y*d.Y > 0)]++
+			}
+		}
+		if along := ways[0] + ways[1]; lopsided*min(ways[0], ways[1]) >= along {
+			most = max(most, along)
+		}
+	}
+	return float64(most) / float64(len(links))
+}
+
 // oneMap returns the largest share of the links that one shift, turn and change of size explain.
 func oneMap(links []link) float64 {
-	const trials, tolerance = 48, 2.5
+	const tolerance = 2.5
 	point := func(p image.Point) complex128 { return complex(float64(p.X), float64(p.Y)) }
 	most := 0
 	for trial := range min(trials, len(links)) {

@@ -1,30 +1,35 @@
 package patchfill
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"encoding/binary"
-	"image"
 	"slices"
 	"sync"
 
 	"github.com/pentimento/pentimento/internal/cellnet"
 	"github.com/pentimento/pentimento/internal/detect"
+	"github.com/pentimento/pentimento/internal/parallel"
 	"github.com/pentimento/pentimento/internal/raster"
 	"github.com/pentimento/pentimento/internal/simd"
 )
 
 const (
-	// netCount is the number of networks whose log odds are averaged. Each has its own
-	// few false alarms, which the other seldom shares.
-	netCount = 2
-	// The second network is asked only around cells to which the first gives more than
-	// worthAsking. That is below outlineOdds, so the first alone never makes a hole.
-	worthAsking = -0.5
-	// surroundings is about how many cells away a network looks, and coarsestCell how many
-	// make one of its coarsest grid.
-	surroundings, coarsestCell = 24, 8
+	// The second judge is asked only about parts in which the first gives some cell more than
+	// worthAsking. The first alone thus never makes a hole.
+	worthAsking = 0
+	// never is the log odds of what is ignored or was not examined.
+	never = -20
 )
+
+// model holds the networks. The scout's log odds for each square decide where the judges
+// look. Theirs, for each cell, are averaged: each has its own few false alarms, which the
+// other seldom shares.
+type model struct {
+	scout  *cellnet.Net
+	judges [2]*cellnet.Net
+}
 
 // weights are those of one network after the other, as little-endian floats.
 // tools/patchfill makes them.
@@ -32,85 +37,79 @@ const (
 //go:embed model.bin
 var weights []byte
 
-var builtIn = sync.OnceValue(func() (nets [netCount]*cellnet.Net) {
-	for i := range nets {
-		nets[i] = cellnet.Blank(featureCount)
-		if _, err := binary.Decode(weights[i*len(weights)/netCount:], binary.LittleEndian, nets[i].Weights); err != nil {
-			panic(err) // a test checks that the sizes agree
-		}
-	}
-	return nets
-})
-
-// basis scales a cell's bytes to features, once their zero is taken off.
-var basis = func() simd.Matrix {
-	m := simd.NewMatrix(featureCount, featureCount)
-	for i := range featureCount {
-		m.Row(i)[i] = 1.0 / featureUnit
+var builtIn = sync.OnceValue(func() model {
+	m, err := decodeModel(weights)
+	if err != nil {
+		panic(err) // a test checks that the sizes agree
 	}
 	return m
-}()
+})
 
-func (f features) bounds() image.Rectangle { return image.Rect(0, 0, f.w, f.h) }
+func (m model) nets() []*cellnet.Net { return append([]*cellnet.Net{m.scout}, m.judges[:]...) }
 
-// grid presents the cells in box to a network.
-func (f features) grid(box image.Rectangle) cellnet.Grid {
-	zeros := slices.Repeat([]float32{128}, box.Dx()*featureCount)
-	return cellnet.Grid{W: box.Dx(), H: box.Dy(), Basis: basis, Read: func(dst simd.Matrix, y int) {
-		row := dst.Data[:len(zeros)]
-		simd.Widen(row, f.values[((box.Min.Y+y)*f.w+box.Min.X)*featureCount:])
-		simd.Subtract(row, row, zeros)
-	}}
-}
-
-// score returns the networks' log odds for each cell.
-func (f features) score(ctx context.Context) (raster.Floats, error) {
-	odds := raster.New[float32](f.w, f.h)
-	scores, err := builtIn()[0].Score(ctx, f.grid(f.bounds()))
-	if err != nil {
-		return odds, err
-	}
-	var box image.Rectangle
-	for i := range odds.Pix {
-		if odds.Pix[i] = scores[i*cellnet.Outputs]; odds.Pix[i] > worthAsking {
-			box = box.Union(image.Rect(0, 0, 1, 1).Add(image.Pt(i%f.w, i/f.w)).Inset(-surroundings))
-		}
-	}
-	if box = box.Intersect(f.bounds()); box.Empty() {
-		return odds, nil
-	}
-	box.Min = box.Min.Div(coarsestCell).Mul(coarsestCell)
-	if scores, err = builtIn()[1].Score(ctx, f.grid(box)); err != nil {
-		return odds, err
-	}
-	for y := range box.Dy() {
-		row := odds.Row(box.Min.Y + y)[box.Min.X:box.Max.X]
-		for x, first := range row {
-			row[x] = (first + scores[(y*len(row)+x)*cellnet.Outputs]) / netCount
-		}
-	}
-	return odds, nil
-}
-
-// odds returns the log odds that each cell was filled.
-func (s *survey) odds(ctx context.Context, subject *detect.Subject) (raster.Floats, error) {
-	const never = -20
-	odds := raster.New[float32](s.fields[1].w, s.fields[1].h)
-	for i := range odds.Pix {
-		odds.Pix[i] = never
-	}
-	for _, part := range raster.Components(s.focus.Bytes, 1) {
-		cells := image.Rectangle{part.Box.Min.Mul(2), part.Box.Max.Mul(2)}.Intersect(odds.Bounds())
-		scores, err := s.features(ctx, subject.JPEG, cells).score(ctx)
+func decodeModel(file []byte) (model, error) {
+	m := model{cellnet.Blank(glanceFeatures), [2]*cellnet.Net{cellnet.Blank(cellFeatures), cellnet.Blank(cellFeatures)}}
+	for _, net := range m.nets() {
+		n, err := binary.Decode(file, binary.LittleEndian, net.Weights)
 		if err != nil {
-			return odds, err
+			return m, err
 		}
-		for i := range cells.Dx() * cells.Dy() {
-			x, y := cells.Min.X+i%cells.Dx(), cells.Min.Y+i/cells.Dx()
-			if part.Contains(x/2, y/2) && !subject.Ignored(x*cellSide, y*cellSide) {
-				odds.Row(y)[x] = scores.Pix[i]
-			}
+		file = file[n:]
+	}
+	return m, nil
+}
+
+func (m model) encode() (file []byte, err error) {
+	for _, net := range m.nets() {
+		if file, err = binary.Append(file, binary.LittleEndian, net.Weights); err != nil {
+			return nil, err
 		}
 	}
-	return odds, ctx.Err()
+	return file, nil
+}
+
+// hunches returns the scout's log odds that each square was filled.
+func (m model) hunches(ctx context.Context, p *planes, subject *detect.Subject) (raster.Floats, error) {
+	odds, err := p.scout(ctx).odds(ctx, m.scout)
+	forget(odds, squareSide, subject)
+	return odds, err
+}
+
+// forget rules out the places of a grid that the user wants ignored.
+func forget(odds raster.Floats, side int, subject *detect.Subject) {
+	for i := 0; i < len(odds.Pix) && !subject.Ignore.Empty(); i++ {
+		if subject.Ignored(i%odds.W*side, i/odds.W*side) {
+			odds.Pix[i] = never
+		}
+	}
+}
+
+// judge returns the log odds that each cell was filled.
+func (m model) judge(ctx context.Context, s *survey, subject *detect.Subject) (raster.Floats, error) {
+	odds := raster.New[float32](s.demand.W, s.demand.H)
+	simd.Affine(odds.Pix, odds.Pix, 0, never)
+	parts := s.parts()
+	failures := make([]error, len(parts))
+	parallel.For(len(parts), func(i int) {
+		var own raster.Floats
+		box := parts[i].Box
+		own, failures[i] = m.judgePart(ctx, s.features(ctx, box))
+		for x, y := range parts[i].Points() {
+			odds.Row(y)[x] = own.Row(y - box.Min.Y)[x-box.Min.X]
+		}
+	})
+	forget(odds, cellSide, subject)
+	return odds, cmp.Or(append(failures, ctx.Err())...)
+}
+
+func (m model) judgePart(ctx context.Context, f features) (raster.Floats, error) {
+	odds, err := f.odds(ctx, m.judges[0])
+	if err != nil || slices.Max(odds.Pix) <= worthAsking {
+		return odds, err
+	}
+	second, err := f.odds(ctx, m.judges[1])
+	for i, v := range second.Pix {
+		odds.Pix[i] = (odds.Pix[i] + v) / 2
+	}
+	return odds, err
 }

@@ -2,6 +2,7 @@ package patchfill
 
 import (
 	"context"
+	"image"
 	"sync"
 
 	"github.com/pentimento/pentimento/internal/parallel"
@@ -11,7 +12,8 @@ import (
 
 const (
 	// blockSide is the size of the smallest window, and the spacing of patches.
-	blockSide = 4
+	blockSide       = 4
+	blocksPerSquare = squareSide / blockSide
 	// A tile of blocks is narrow enough for its costs to stay in the processor's cache.
 	tileAcross, tileDown = 32, 48
 	// dominoStride has room for a tile, the column of blocks before it and the reach around them.
@@ -55,58 +57,89 @@ func threeByThree(x, y, w, h int) [9]int {
 	return [...]int{y0 + x0, y0 + x1, y0 + x2, y1 + x0, y1 + x1, y1 + x2, y2 + x0, y2 + x1, y2 + x2}
 }
 
-// sweeper is the memory of one tile's sweep.
-type sweeper struct {
+func sweepNearby(ctx context.Context, luma raster.Bytes, where focus) *nearby {
+	w, h := luma.W/blockSide, luma.H/blockSide
+	n := &nearby{w, h, make([]likeness, w*h), make([]likeness, w*h), make([]uint16, w*h)}
+	eachTile(ctx, luma, func(t *tile) { n.sweep(t, where) })
+	return n
+}
+
+func (n *nearby) sweep(t *tile, where focus) {
+	// The row and the column before a block only prepare the costs of its patch.
+	for y := t.origin.Y; y < t.blocks.Max.Y; y++ {
+		own, next := where.squares(y*blockSide), where.squares((y+1)*blockSide)
+		for x := t.origin.X; x < t.blocks.Max.X; x++ {
+			square, after := uint(x)/blocksPerSquare, min(uint(x+1)/blocksPerSquare, uint(len(own)-1))
+			if own[square]|own[after]|next[square]|next[after] == 0 {
+				continue
+			}
+			if t.compare(x, y, x-t.origin.X); own[square] == 0 {
+				continue
+			}
+			if x >= t.blocks.Min.X && y >= t.blocks.Min.Y {
+				n.blocks[y*n.w+x] = t.block()
+			}
+			if x > t.origin.X && y > t.origin.Y {
+				patch, cost := t.patch()
+				n.patches[y*n.w+x], n.costs[y*n.w+x] = patch, uint16(cost)
+			}
+		}
+	}
+}
+
+// tile compares the blocks of one part of the image, from the top down.
+type tile struct {
+	luma   raster.Bytes
+	blocks image.Rectangle
+	// origin is the first block that can be compared: one before the tile, where there is one.
+	origin image.Point
+	// loaded counts the rows of dominoes that are ready or were passed over.
+	loaded               int
+	bestBlock, bestPatch simd.Best
+	*volumes
+}
+
+// volumes is a tile's memory. On its own it begins on a line of the cache, as vectors should.
+type volumes struct {
 	small, large simd.Costs
 	pairs        [tileAcross + 1]simd.Costs
 	dominoes     [dominoStride * ((tileDown+1)*blockSide + 2*simd.SweepReach)]uint64
 }
 
-var sweepers = sync.Pool{New: func() any { return new(sweeper) }}
+var spareVolumes = sync.Pool{New: func() any { return new(volumes) }}
 
-func sweepNearby(ctx context.Context, luma raster.Bytes, where focus) *nearby {
-	w, h := luma.W/blockSide, luma.H/blockSide
-	n := &nearby{w, h, make([]likeness, w*h), make([]likeness, w*h), make([]uint16, w*h)}
-	across, down := (w+tileAcross-1)/tileAcross, (h+tileDown-1)/tileDown
+func eachTile(ctx context.Context, luma raster.Bytes, visit func(*tile)) {
+	all := image.Rect(0, 0, luma.W/blockSide, luma.H/blockSide)
+	across, down := (all.Dx()+tileAcross-1)/tileAcross, (all.Dy()+tileDown-1)/tileDown
 	parallel.For(across*down, func(i int) {
-		if ctx.Err() == nil {
-			s := sweepers.Get().(*sweeper)
-			defer sweepers.Put(s)
-			s.sweep(n, luma, where, i%across*tileAcross, i/across*tileDown)
+		if ctx.Err() != nil {
+			return
 		}
+		left, top := i%across*tileAcross, i/across*tileDown
+		t := tile{
+			luma: luma, blocks: image.Rect(left, top, left+tileAcross, top+tileDown).Intersect(all),
+			origin: image.Pt(max(left-1, 0), max(top-1, 0)), volumes: spareVolumes.Get().(*volumes),
+		}
+		defer spareVolumes.Put(t.volumes)
+		visit(&t)
 	})
-	return n
 }
 
-func (s *sweeper) sweep(n *nearby, luma raster.Bytes, where focus, left, top int) {
-	right, bottom := min(left+tileAcross, n.w), min(top+tileDown, n.h)
-	// The row and the column before the tile only prepare the costs of its patches.
-	x0, y0 := max(left-1, 0), max(top-1, 0)
-	loaded := 0
-	for y := y0; y < bottom; y++ {
-		own, next := where.squares(y*blockSide), where.squares((y+1)*blockSide)
-		const blocksPerSquare = focusSide / blockSide
-		for x := x0; x < right; x++ {
-			square, after := uint(x)/blocksPerSquare, min(uint(x+1)/blocksPerSquare, uint(len(own)-1))
-			wanted := own[square] != 0
-			if own[square]|own[after]|next[square]|next[after] == 0 {
-				continue
-			}
-			first := (y - y0) * blockSide
-			for loaded = max(loaded, first); loaded < first+blockSide+2*simd.SweepReach; loaded++ {
-				load(s.dominoes[loaded*dominoStride:][:dominoStride], luma, x0*blockSide-simd.SweepReach, y0*blockSide-simd.SweepReach+loaded)
-			}
-			at := (first+simd.SweepReach)*dominoStride + (x-x0)*blockSide + simd.SweepReach
-			block, patch := simd.Sweep(s.dominoes[:], dominoStride, at, &s.small, &s.pairs[x-x0], &s.large)
-			if wanted && x >= left && y >= top {
-				n.blocks[y*n.w+x] = judge(&s.small, block, blockSide*blockSide)
-			}
-			if wanted && x > x0 && y > y0 {
-				n.costs[y*n.w+x] = uint16(2 * s.large.At(patch.DX, patch.DY))
-				n.patches[y*n.w+x] = judge(&s.large, patch, patchSide*patchSide/2)
-			}
-		}
+// compare sweeps the block (x, y). The patch that ends with it is swept too, if the
+// block to its left came last, and the one above was the last to name the same column.
+func (t *tile) compare(x, y, column int) {
+	first := (y - t.origin.Y) * blockSide
+	for t.loaded = max(t.loaded, first); t.loaded < first+blockSide+2*simd.SweepReach; t.loaded++ {
+		load(t.dominoes[t.loaded*dominoStride:][:dominoStride], t.luma, t.origin.X*blockSide-simd.SweepReach, t.origin.Y*blockSide-simd.SweepReach+t.loaded)
 	}
+	at := (first+simd.SweepReach)*dominoStride + (x-t.origin.X)*blockSide + simd.SweepReach
+	t.bestBlock, t.bestPatch = simd.Sweep(t.dominoes[:], dominoStride, at, &t.small, &t.pairs[column], &t.large)
+}
+
+func (t *tile) block() likeness { return likenessOf(&t.small, t.bestBlock, blockSide*blockSide) }
+
+func (t *tile) patch() (l likeness, cost int32) {
+	return likenessOf(&t.large, t.bestPatch, patchSide*patchSide/2), 2 * t.large.At(t.bestPatch.DX, t.bestPatch.DY)
 }
 
 // load sets out to the dominoes from (left, y) on.
@@ -123,7 +156,7 @@ func load(out []uint64, luma raster.Bytes, left, y int) {
 	}
 }
 
-func judge(costs *simd.Costs, best simd.Best, pixels int32) likeness {
+func likenessOf(costs *simd.Costs, best simd.Best, pixels int32) likeness {
 	level := func(sum int32) int32 { return logBits(8*sum + pixels) }
 	cost := level(costs.At(best.DX, best.DY))
 	above := func(level int32) int8 { return int8(min(max((level-cost)>>15*featureUnit>>8, -127), 127)) }

@@ -3,7 +3,6 @@ package patchfill
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/pentimento/pentimento/internal/detect"
 	"github.com/pentimento/pentimento/internal/raster"
@@ -27,9 +26,10 @@ const (
 	worthMention = 0.25
 )
 
-// scale turns a hole's evidence into a score. Of 491 untouched images that the network
-// had not seen, five reached Weak. Strong is where their tail comes to about 1 in 800.
-var scale = detect.Scale{Faint: 1.2, Weak: 2.2, Strong: 3.4}
+// scale turns a hole's evidence into a score. Of some 1,200 untouched images that the networks
+// had not seen, none that the rules of describe let through reached Weak. The margin up to
+// Strong is for the next kind of real repeat that no rule knows yet.
+var scale = detect.Scale{Faint: 1, Weak: 1.9, Strong: 3}
 
 // Detector is the detector "patch-fill".
 type Detector struct{}
@@ -44,13 +44,16 @@ func (Detector) Detect(ctx context.Context, subject *detect.Subject) (detect.Evi
 		gap := detect.Gap{Reason: detect.TooSmall, Share: 1, Summary: "The image is too small to hold a fill and the pieces that it was made of."}
 		return detect.Evidence{Gaps: []detect.Gap{gap}}, ctx.Err()
 	}
-	p, where := newPlanes(subject.Image), everywhere(bounds)
-	if len(p.Y.Pix) > wholeUpTo {
-		where = p.survey(ctx, stripes(bounds)).shortlist(subject.Ignored)
+	m, p := builtIn(), newPlanes(subject.Image.Y, subject.JPEG)
+	defer p.release()
+	hunches, err := m.hunches(ctx, p, subject)
+	if err != nil {
+		return detect.Evidence{}, err
 	}
+	where := shortlist(bounds, hunches, worthALook, 1)
 	for round := 0; ; round++ {
-		s := p.survey(ctx, where)
-		odds, err := s.odds(ctx, subject)
+		s := p.survey(ctx, hunches, where)
+		odds, err := m.judge(ctx, s, subject)
 		if err != nil {
 			return detect.Evidence{}, err
 		}
@@ -59,33 +62,39 @@ func (Detector) Detect(ctx context.Context, subject *detect.Subject) (detect.Evi
 			where = next
 			continue
 		}
-		evidence := detect.Evidence{Gaps: p.gaps(subject.JPEG), Heat: raster.New[uint8](odds.W, odds.H)}
-		// A cell alone is never more than faint.
-		simd.Narrow(evidence.Heat.Pix, odds.Pix, 10, 20)
-		for i, level := range evidence.Heat.Pix {
-			evidence.Heat.Pix[i] = min(level, 255*detect.Faint)
-		}
+		evidence := detect.Evidence{Gaps: p.gaps(subject.JPEG), Heat: heat(odds)}
 		for _, h := range holes {
-			evidence.Findings = append(evidence.Findings, s.describe(subject, h, odds))
+			if f := describe(subject, h, odds); !f.Target.Box.Empty() {
+				evidence.Findings = append(evidence.Findings, f)
+			}
 		}
-		evidence.Findings = slices.DeleteFunc(evidence.Findings, func(f detect.Finding) bool { return f.Target.Box.Empty() })
 		return evidence, nil
 	}
 }
 
-func (s *survey) describe(subject *detect.Subject, h hole, odds raster.Floats) detect.Finding {
-	f := detect.Finding{Score: scale.Score(h.evidence), Target: subject.Allowed(h.pixels(odds, s.Bounds()))}
-	f.Source = subject.Allowed(sources(h.links, f.Target, s.Bounds()))
+// heat shows the odds. A cell alone is never more than faint.
+func heat(odds raster.Floats) raster.Bytes {
+	levels := raster.New[uint8](odds.W, odds.H)
+	simd.Narrow(levels.Pix, odds.Pix, 10, 20)
+	for i, level := range levels.Pix {
+		levels.Pix[i] = min(level, 255*detect.Faint)
+	}
+	return levels
+}
+
+func describe(subject *detect.Subject, h hole, odds raster.Floats) detect.Finding {
+	f := detect.Finding{Score: scale.Score(h.evidence), Target: subject.Allowed(h.pixels(odds, subject.Image.Bounds()))}
+	f.Source = subject.Allowed(sources(h.links, f.Target, subject.Image.Bounds()))
 	size, count := fmt.Sprintf("A %d × %d px area", f.Target.Box.Dx(), f.Target.Box.Dy()), pieces(h.links)
 	switch {
 	case len(h.links) < minPieces:
 		f.Score = min(f.Score, unsure)
 		f.Summary = size + " looks like a blend of pieces from elsewhere in the image, but they cannot be traced."
-	case count < minPieces || oneMap(h.links) >= oneMapShare:
+	case h.isPlainCopy():
 		// A plain copy is the clone detector's to judge.
 		f.Score = min(f.Score, unsure)
 		f.Summary = size + " repeats another part of the image."
-	case inRows(h.links) >= inRowsShare:
+	case max(inRows(h.links), inSlantedRows(h.links)) >= inRowsShare:
 		f.Score = min(f.Score, unsure)
 		f.Summary = size + " repeats its surroundings in rows and columns, as a fill may, but also a manufactured thing."
 	default:
@@ -98,7 +107,7 @@ func (p *planes) gaps(file *detect.JPEG) (gaps []detect.Gap) {
 	if file != nil && file.Steps[1] >= heavyStep {
 		gaps = append(gaps, detect.Gap{Reason: detect.TooCompressed, Share: 1, Summary: "JPEG compression this heavy hides most fills that are made of small pieces."})
 	}
-	const side, probes = 2 * cellSide, 24
+	const side, probes = squareSide, 12
 	flat := 0
 	for i := range probes * probes {
 		w := p.centred((2*(i%probes)+1)*p.Y.W/(2*probes), (2*(i/probes)+1)*p.Y.H/(2*probes), side)

@@ -1,18 +1,15 @@
 package patchfill
 
 import (
-	"context"
-	"encoding/binary"
-	"errors"
+	"bytes"
 	"image"
 	"math/rand/v2"
-	"reflect"
 	"runtime"
 	"slices"
 	"testing"
 
-	"github.com/pentimento/pentimento/internal/cellnet"
 	"github.com/pentimento/pentimento/internal/detect"
+	"github.com/pentimento/pentimento/internal/detect/detecttest"
 	"github.com/pentimento/pentimento/internal/forge"
 	"github.com/pentimento/pentimento/internal/raster"
 )
@@ -44,28 +41,51 @@ func filled(seed uint64, how forge.Mosaic) (*raster.Image, raster.Region) {
 	return m, hole
 }
 
-func run(t *testing.T, subject *detect.Subject) (evidence detect.Evidence, best detect.Finding) {
-	t.Helper()
-	evidence, err := Detector{}.Detect(t.Context(), subject)
+var harness = detecttest.Harness{Detector: Detector{}}
+
+func everywhere(bounds image.Rectangle) focus {
+	f := newFocus(bounds)
+	f.add(f.Bounds())
+	return f
+}
+
+func surveyAll(t *testing.T, m *raster.Image) *survey {
+	return newPlanes(m.Y, nil).survey(t.Context(), raster.New[float32](m.Y.W/squareSide, m.Y.H/squareSide), everywhere(m.Bounds()))
+}
+
+func TestModelFitsTheFeatures(t *testing.T) {
+	if file, err := builtIn().encode(); err != nil || !bytes.Equal(file, weights) {
+		t.Errorf("model.bin has %d bytes, want %d: rebuild it (%v)", len(weights), len(file), err)
+	}
+	m, _ := filled(1, exemplar)
+	s := surveyAll(t, m)
+	if got := len(s.appendCell(nil, 3, 4)); got != cellFeatures {
+		t.Errorf("a cell has %d features, want %d", got, cellFeatures)
+	}
+	glances := scouting{s.planes, 1, 1, []glance{{whole: noMatch}}}
+	for _, whole := range []match{noMatch, {best: offset{9, 9}}} {
+		glances.glances[0].whole = whole
+		if got := len(glances.appendSquare(nil, new(candidates), 0, 0)); got != glanceFeatures {
+			t.Errorf("a square has %d features, want %d", got, glanceFeatures)
+		}
+	}
+}
+
+func TestScoutPointsToTheFillAndLittleElse(t *testing.T) {
+	m, hole := filled(14, exemplar)
+	subject := forge.Saved(m, 85)
+	hunches, err := builtIn().hunches(t.Context(), newPlanes(subject.Image.Y, subject.JPEG), subject)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if len(evidence.Findings) > 0 {
-		best = evidence.Findings[0]
+	where := shortlist(m.Bounds(), hunches, worthALook, 1)
+	for x, y := range hole.Points() {
+		if !where.has(x, y) {
+			t.Fatalf("(%d, %d) is out of focus", x, y)
+		}
 	}
-	return evidence, best
-}
-
-func f1(a, b raster.Region) float64 { return 2 * float64(a.Overlap(b)) / float64(a.Area()+b.Area()) }
-
-func TestModelFitsTheFeatures(t *testing.T) {
-	if want := 4 * netCount * len(cellnet.Blank(featureCount).Weights); len(weights) != want {
-		t.Errorf("model.bin has %d bytes, want %d: rebuild it", len(weights), want)
-	}
-	m, _ := filled(1, exemplar)
-	s := newPlanes(m).survey(t.Context(), everywhere(m.Bounds()))
-	if got := len(s.appendCell([]float32{0, 0}, 3, 4)); got != featureCount {
-		t.Errorf("a cell has %d features, want %d", got, featureCount)
+	if squares := (raster.Region{Mask: where.Bytes}).Area(); 4*squares > len(where.Pix) {
+		t.Errorf("%d of %d squares are in focus", squares, len(where.Pix))
 	}
 }
 
@@ -73,8 +93,8 @@ func TestFindsEachKindOfFill(t *testing.T) {
 	for name, how := range map[string]forge.Mosaic{"exemplar": exemplar, "content-aware": contentAware, "brush": brush} {
 		m, hole := filled(2, how)
 		for _, quality := range []int{forge.Lossless, 90} {
-			_, best := run(t, forge.Saved(m, quality))
-			if overlap := f1(best.Target, hole); best.Score < detect.Strong || overlap < 0.75 {
+			_, best := harness.Run(t, forge.Saved(m, quality))
+			if overlap := detecttest.F1(best.Target, hole); best.Score < detect.Strong || overlap < 0.75 {
 				t.Errorf("%s at quality %d: score %.2f, F1 %.2f: %s", name, quality, best.Score, overlap, best.Summary)
 			}
 			if best.Source.Overlap(best.Target) > 0 || name == "brush" && best.Source.Area() < hole.Area()/4 {
@@ -87,8 +107,8 @@ func TestFindsEachKindOfFill(t *testing.T) {
 func TestFindsAFillInALargePhoto(t *testing.T) {
 	m, hole := forge.Landscape(seeded(3), 2000, 1400), disc(1300, 900, 230)
 	exemplar.Fill(seeded(3), m, hole)
-	_, best := run(t, &detect.Subject{Image: m})
-	if overlap := f1(best.Target, hole); best.Score < detect.Strong || overlap < 0.85 {
+	_, best := harness.Run(t, &detect.Subject{Image: m})
+	if overlap := detecttest.F1(best.Target, hole); best.Score < detect.Strong || overlap < 0.85 {
 		t.Errorf("score %.2f, F1 %.2f", best.Score, overlap)
 	}
 }
@@ -99,7 +119,7 @@ func TestSearchFindsTheOffsetOfAPiece(t *testing.T) {
 	for want, radius := range map[offset]int{{15, -14}: 10, {-131, 20}: 16} {
 		m := forge.Landscape(seeded(4), width, height)
 		forge.Paste(m, disc(x+int(want.x), y+int(want.y), radius), raster.Shift(float64(-want.x), float64(-want.y)), forge.Brush{})
-		s := newPlanes(m).survey(t.Context(), everywhere(m.Bounds()))
+		s := surveyAll(t, m)
 		if got := s.fields[1].at(x/cellSide, y/cellSide); got.best != want {
 			t.Errorf("got %+v, want %v", *got, want)
 		}
@@ -108,7 +128,10 @@ func TestSearchFindsTheOffsetOfAPiece(t *testing.T) {
 
 func TestFocusDoesNotChangeWhatIsSwept(t *testing.T) {
 	m, _ := filled(5, exemplar)
-	where := stripes(m.Bounds())
+	where, rng := newFocus(m.Bounds()), seeded(5)
+	for i := range where.Pix {
+		where.Pix[i] = uint8(rng.IntN(3) / 2)
+	}
 	all, part := sweepNearby(t.Context(), m.Y, everywhere(m.Bounds())), sweepNearby(t.Context(), m.Y, where)
 	for i := range all.blocks {
 		if where.has(i%all.w*blockSide, i/all.w*blockSide) && (all.blocks[i] != part.blocks[i] || all.patches[i] != part.patches[i]) {
@@ -122,9 +145,24 @@ func TestLeavesAPlainCopyToTheCloneDetector(t *testing.T) {
 	for _, transform := range []raster.Affine{raster.Shift(181, 13), turned} {
 		m := forge.Landscape(seeded(6), width, height)
 		forge.Paste(m, disc(100, 220, 50), transform, forge.Brush{})
-		if _, best := run(t, forge.Saved(m, 90)); best.Score >= detect.Strong {
+		if _, best := harness.Run(t, forge.Saved(m, 90)); best.Score >= detect.Strong {
 			t.Errorf("score %.2f: %s", best.Score, best.Summary)
 		}
+	}
+}
+
+func TestTellsASlantedRowFromAFill(t *testing.T) {
+	linksOf := func(offsets ...offset) (links []link) {
+		for _, d := range offsets {
+			links = append(links, link{offset: d})
+		}
+		return links
+	}
+	if share := inSlantedRows(linksOf(offset{2, -7}, offset{-2, 7}, offset{4, -14}, offset{-4, 13}, offset{9, 3})); share != 0.8 {
+		t.Errorf("%.2f of a row's links run both ways, want 0.8", share)
+	}
+	if share := inSlantedRows(linksOf(offset{2, -7}, offset{2, -7}, offset{4, -14}, offset{6, -21}, offset{9, 3})); share != 0 {
+		t.Errorf("%.2f of a fill's links run both ways, want 0", share)
 	}
 }
 
@@ -136,15 +174,18 @@ func TestAccusesNoInnocentImage(t *testing.T) {
 		}
 		return m
 	}
-	stamped := func(rng *rand.Rand, w, h int) *raster.Image { return forge.DateStamp(rng, forge.Landscape(rng, w, h)) }
+	changed := func(change func(*rand.Rand, *raster.Image) *raster.Image) func(*rand.Rand, int, int) *raster.Image {
+		return func(rng *rand.Rand, w, h int) *raster.Image { return change(rng, forge.Landscape(rng, w, h)) }
+	}
 	for name, scene := range map[string]func(*rand.Rand, int, int) *raster.Image{
 		"landscape": forge.Landscape, "blown out": forge.BlownOut, "windows": forge.Windows, "tiles": forge.Tiles, "fence": forge.Fence,
 		"page": forge.Page, "receipt": forge.Receipt, "screenshot": forge.Screenshot, "chart": forge.Chart,
-		"checkerboard": checkerboard, "date stamp": stamped,
+		"checkerboard": checkerboard, "emblem": forge.Emblem, "date stamp": changed(forge.DateStamp), "marked": changed(forge.Marked),
+		"posterised": changed(forge.Posterised), "before and after": changed(forge.BeforeAndAfter),
 	} {
 		m := scene(seeded(7), width, height)
 		for _, quality := range []int{forge.Lossless, 85, 30} {
-			if _, best := run(t, forge.Saved(m, quality)); best.Score >= detect.Strong {
+			if _, best := harness.Run(t, forge.Saved(m, quality)); best.Score >= detect.Strong {
 				t.Errorf("%s at quality %d scores %.2f at %v", name, quality, best.Score, best.Target.Box)
 			}
 		}
@@ -155,7 +196,7 @@ func TestHonoursIgnore(t *testing.T) {
 	m, hole := filled(8, exemplar)
 	subject := &detect.Subject{Image: m, Ignore: raster.New[uint8](width, height)}
 	hole.Grown(16, m.Bounds()).Paint(subject.Ignore, 1)
-	if _, best := run(t, subject); best.Score >= detect.Weak {
+	if _, best := harness.Run(t, subject); best.Score >= detect.Weak {
 		t.Errorf("the ignored fill scores %.2f", best.Score)
 	}
 }
@@ -166,7 +207,7 @@ func TestSaysWhatItCouldNotExamine(t *testing.T) {
 		detect.TooFlat:       {Image: raster.NewImage(width, height)},
 		detect.TooCompressed: forge.Saved(forge.Landscape(seeded(9), width, height), 40),
 	} {
-		if evidence, _ := run(t, subject); !slices.ContainsFunc(evidence.Gaps, func(g detect.Gap) bool { return g.Reason == want }) {
+		if evidence, _ := harness.Run(t, subject); !slices.ContainsFunc(evidence.Gaps, func(g detect.Gap) bool { return g.Reason == want }) {
 			t.Errorf("gaps %v, want %s", evidence.Gaps, want)
 		}
 	}
@@ -183,51 +224,54 @@ func TestTakesAnySize(t *testing.T) {
 		for i := range m.Y.Pix {
 			m.Y.Pix[i] = uint8(100 + rng.IntN(32))
 		}
-		if _, best := run(t, &detect.Subject{Image: m}); best.Score >= detect.Weak {
+		if _, best := harness.Run(t, &detect.Subject{Image: m}); best.Score >= detect.Weak {
 			t.Errorf("noise of %v px scores %.2f", size, best.Score)
 		}
 	}
 }
 
-func TestIsTheSameOnAnyNumberOfCores(t *testing.T) {
+func TestKeepsTheContract(t *testing.T) {
 	m, _ := filled(11, contentAware)
-	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	one, _ := run(t, &detect.Subject{Image: m})
-	runtime.GOMAXPROCS(5)
-	if five, _ := run(t, &detect.Subject{Image: m}); !reflect.DeepEqual(one, five) {
-		t.Error("the evidence differs")
+	harness.CheckContract(t, m)
+}
+
+func TestAnEarlierImageLeavesNoTrace(t *testing.T) {
+	m, _ := filled(12, brush)
+	want := (&planes{}).of(m.Y, nil).scout(t.Context())
+	other := forge.Saved(forge.Landscape(seeded(12), width+37, height+11), 60)
+	if got := newPlanes(other.Image.Y, other.JPEG).of(m.Y, nil).scout(t.Context()); !bytes.Equal(got.values, want.values) {
+		t.Error("the features depend on what the memory held before")
 	}
 }
 
-func TestStopsWhenCancelled(t *testing.T) {
-	ctx, cancel := context.WithCancel(t.Context())
-	cancel()
-	m, _ := filled(12, exemplar)
-	if _, err := (Detector{}).Detect(ctx, &detect.Subject{Image: m}); !errors.Is(err, context.Canceled) {
-		t.Errorf("error %v", err)
-	}
-}
-
-func TestTrainingLearnsItsLessons(t *testing.T) {
+func TestTrainingLearnsItsLessonsAndRepeatsItself(t *testing.T) {
 	m, hole := filled(13, exemplar)
-	lessons := []Lesson{
-		NewLesson(t.Context(), &detect.Subject{Image: m}, hole),
-		NewLesson(t.Context(), &detect.Subject{Image: forge.Landscape(seeded(13), width, height)}, raster.Region{}),
+	// The judges see only what the scout cannot clear, such as a plain copy.
+	copied := forge.Landscape(seeded(15), width, height)
+	forge.Paste(copied, disc(100, 220, 50), raster.Shift(181, 13), forge.Brush{})
+	pictures := []Picture{{Luma: m.Y, Hole: hole}, {Luma: copied.Y}}
+	train := func(steps int) []byte {
+		file, err := Train(t.Context(), seeded(13), pictures, steps)
+		if err != nil {
+			t.Fatal(err)
+		}
+		return file
 	}
-	file, err := Train(t.Context(), seeded(13), lessons, 70)
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	first := train(4)
+	if runtime.GOMAXPROCS(3); !bytes.Equal(first, train(4)) {
+		t.Error("a second training gives other weights")
+	}
+	learnt, err := decodeModel(train(100))
 	if err != nil {
 		t.Fatal(err)
 	}
-	net := cellnet.Blank(featureCount)
-	if _, err := binary.Decode(file, binary.LittleEndian, net.Weights); err != nil {
-		t.Fatal(err)
-	}
-	odds, err := net.Score(t.Context(), lessons[0].grid(lessons[0].bounds()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	row := odds[220/cellSide*lessons[0].w*cellnet.Outputs:]
-	if inside, outside := row[220/cellSide*cellnet.Outputs], row[5*cellnet.Outputs]; inside < outside+1 {
-		t.Errorf("log odds of %.1f in the hole and %.1f beside it", inside, outside)
+	subject, p := &detect.Subject{Image: m}, newPlanes(m.Y, nil)
+	hunches, _ := learnt.hunches(t.Context(), p, subject)
+	odds, _ := learnt.judge(t.Context(), p.survey(t.Context(), hunches, everywhere(m.Bounds())), subject)
+	for side, grid := range map[int]raster.Floats{squareSide: hunches, cellSide: odds} {
+		if inside, outside := grid.Row(220 / side)[220/side], grid.Row(220 / side)[40/side]; inside < outside+1 {
+			t.Errorf("log odds of %.1f in the hole and %.1f beside it, for %d px", inside, outside, side)
+		}
 	}
 }

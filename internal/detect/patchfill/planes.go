@@ -2,7 +2,9 @@ package patchfill
 
 import (
 	"image"
+	"sync"
 
+	"github.com/pentimento/pentimento/internal/detect"
 	"github.com/pentimento/pentimento/internal/parallel"
 	"github.com/pentimento/pentimento/internal/raster"
 	"github.com/pentimento/pentimento/internal/simd"
@@ -10,46 +12,63 @@ import (
 
 // planes are the forms of the image that windows are compared in.
 type planes struct {
-	*raster.Image
-	// means holds the mean of the 2 × 2 pixels from each pixel on.
-	means raster.Bytes
+	Y raster.Bytes
 	// grain is the luminance less its surroundings. A copy keeps it even where its
 	// brightness was blended, and two real things that look alike do not share it.
 	grain raster.Bytes
 	// patches lists a share of the patches of the whole image.
 	patches index
+	// compression holds the features that all cells share: the file's coarse and fine steps.
+	compression [2]float32
 }
 
-func newPlanes(m *raster.Image) *planes {
-	w, h := m.Y.W, m.Y.H
-	p := &planes{Image: m, means: raster.New[uint8](w, h), grain: raster.New[uint8](w, h)}
+var sparePlanes = sync.Pool{New: func() any { return new(planes) }}
+
+// release hands the memory of p to the next image. That of a large one is left to the collector.
+func (p *planes) release() {
+	const largestKept = 4 << 20
+	if p.Y = (raster.Bytes{}); len(p.grain.Pix) <= largestKept {
+		sparePlanes.Put(p)
+	}
+}
+
+// resized returns n elements of any value, in the memory of old if it has room.
+func resized[T any](old []T, n int) []T {
+	if cap(old) < n {
+		return make([]T, n)
+	}
+	return old[:n]
+}
+
+func newPlanes(luma raster.Bytes, file *detect.JPEG) *planes {
+	return sparePlanes.Get().(*planes).of(luma, file)
+}
+
+// of makes p the planes of another image.
+func (p *planes) of(luma raster.Bytes, file *detect.JPEG) *planes {
+	w, h := luma.W, luma.H
+	p.Y, p.compression = luma, [2]float32{}
+	for _, plane := range [2]*raster.Bytes{&p.grain, &p.patches.means} {
+		*plane = raster.Bytes{Pix: resized(plane.Pix, w*h), W: w, H: h}
+	}
 	const rowsAtOnce = 128
 	parallel.Ranges(h, rowsAtOnce, func(top, bottom int) {
 		for y := top; y < bottom; y++ {
-			above, row, below := m.Y.Row(max(y-1, 0)), m.Y.Row(y), m.Y.Row(min(y+1, h-1))
-			means, grain := p.means.Row(y), p.grain.Row(y)
+			above, row, below := luma.Row(max(y-1, 0)), luma.Row(y), luma.Row(min(y+1, h-1))
+			means, grain := p.patches.means.Row(y), p.grain.Row(y)
 			simd.MeansAndGrain(means, grain, above, row, below)
 			// At either side, the grain goes by one column alone.
-			means[0] = uint8((int(row[0]) + int(row[1]) + int(below[0]) + int(below[1]) + 2) / 4)
+			means[0], means[w-1] = uint8((int(row[0])+int(row[1])+int(below[0])+int(below[1])+2)/4), 0
 			for _, x := range [2]int{0, w - 1} {
 				grain[x] = uint8(min(max(128+2*int(row[x])-int(above[x])-int(below[x]), 0), 255))
 			}
 		}
 	})
-	// The step has no factor in common with that of the queries, so that some query of
-	// any piece that is large enough meets its source.
-	step := 3
-	for (w/step+1)*(h/step+1) > mostIndexed {
-		step += 2
+	p.patches.build()
+	if file != nil {
+		p.compression = [2]float32{octaves(int32(file.Steps[1])+int32(file.Steps[8])+1, 1) / 2, octaves(int32(file.Steps[27])+1, 1) / 2}
 	}
-	p.patches.build(p.means, p.patchStarts(), step, everywhere(m.Bounds()))
-	p.patches.waiting = nil
 	return p
-}
-
-// patchStarts returns the pixels at which a patch can begin.
-func (p *planes) patchStarts() image.Rectangle {
-	return image.Rect(0, 0, p.Y.W-patchSide+1, p.Y.H-patchSide+1)
 }
 
 // offset leads from a window to another one. The zero offset stands for none.
@@ -62,6 +81,12 @@ func (d offset) key() uint32 { return uint32(uint16(d.x)) | uint32(uint16(d.y))<
 
 func (d offset) times(n int16) offset { return offset{d.x * n, d.y * n} }
 
+func (d offset) length() int32 { return int32(max(d.x, -d.x, d.y, -d.y)) }
+
+// onGrid reports whether d leads from one JPEG block to another. Compression makes those alike.
+func (d offset) onGrid() bool { return (d.x|d.y)&7 == 0 }
+
+// alongAxis reports whether d follows a row or a column, as the repeats of made things do.
 func (d offset) alongAxis() bool { return min(max(d.x, -d.x), max(d.y, -d.y)) <= 1 }
 
 // near reports whether two offsets lead to the same thing.

@@ -4,18 +4,9 @@ import (
 	"context"
 	"image"
 	"math"
-	"sync"
-
-	"github.com/pentimento/pentimento/internal/parallel"
-	"github.com/pentimento/pentimento/internal/simd"
 )
 
 const (
-	// mostIndexed is the number of patches up to which the index takes every third
-	// one across and down. Beyond it takes fewer, as the pieces of large photos are larger.
-	mostIndexed = 400_000
-	// queriesAtOnce is the size of a band of queries.
-	queriesAtOnce = 1 << 17
 	// farAllowance, in per cent of the best cost nearby, is the most that a match from
 	// further away may cost and still be worth trying on larger windows.
 	farAllowance = 120
@@ -24,22 +15,25 @@ const (
 )
 
 // match is what was found for one window: the offset at which it differs least,
-// and the best of those that lead elsewhere.
+// and the least that it differs at those that lead elsewhere. The zero value is none.
 type match struct {
-	best, second     offset
+	best             offset
 	cost, secondCost int32
 }
 
+// noMatch is where a search begins.
 var noMatch = match{cost: unmatched, secondCost: unmatched}
+
+func (m *match) found() bool { return m.best != offset{} }
 
 func (m *match) offer(d offset, cost int32) {
 	switch {
 	case cost < m.cost && d.near(m.best):
 		m.best, m.cost = d, cost
 	case cost < m.cost:
-		*m = match{d, m.best, cost, m.cost}
+		*m = match{d, cost, m.cost}
 	case cost < m.secondCost && !d.near(m.best):
-		m.second, m.secondCost = d, cost
+		m.secondCost = cost
 	}
 }
 
@@ -47,14 +41,12 @@ func (m *match) offer(d offset, cost int32) {
 type field struct {
 	side, w, h int
 	matches    []match
+	// qualities are those of the matches, in all but the smallest windows.
+	qualities []packed
 }
 
 func newField(side, w, h int) *field {
-	f := &field{side: side, w: w, h: h, matches: make([]match, w*h)}
-	for i := range f.matches {
-		f.matches[i] = noMatch
-	}
-	return f
+	return &field{side: side, w: w, h: h, matches: make([]match, w*h)}
 }
 
 // at returns the match of the window (x, y), or of the nearest one that there is.
@@ -62,54 +54,24 @@ func (f *field) at(x, y int) *match {
 	return &f.matches[min(max(y, 0), f.h-1)*f.w+min(max(x, 0), f.w-1)]
 }
 
-var queryIndexes = sync.Pool{New: func() any { return new(index) }}
-
 // matchPatches finds matches anywhere in the image for the patches, of which
 // (x, y) begins at (4x, 4y).
 func (s *survey) matchPatches(ctx context.Context) *field {
-	starts := s.patchStarts()
-	f := newField(patchSide, (starts.Dx()+blockSide-1)/blockSide, (starts.Dy()+blockSide-1)/blockSide)
-	queries := queryIndexes.Get().(*index)
-	defer queryIndexes.Put(queries)
-	// A band is no higher or wider than an offset can count.
-	const mostSide = 1 << 14
-	across := min(starts.Dx(), mostSide)
-	down := min(blockSide*(queriesAtOnce*blockSide/across), mostSide)
-	for top := 0; top < starts.Dy(); top += down {
-		for left := 0; left < starts.Dx() && ctx.Err() == nil; left += across {
-			// In the order of their keys, neighbouring queries read the same entries.
-			queries.build(s.means, image.Rect(left, top, left+across, top+down).Intersect(starts), blockSide, s.focus)
-			parallel.Ranges(len(queries.places), 2048, func(from, to int) { s.answer(f, queries, from, to) })
-		}
-	}
-	return f
-}
-
-// answer offers the queries [from, to) their likest patches.
-func (s *survey) answer(f *field, queries *index, from, to int) {
-	var list simd.Shortlist
-	var tried candidates
-	for i := from; i < to; i++ {
-		w := window{queries.area.Min.Add(queries.offsetTo(uint32(i), queries.area.Min).point()), patchSide}
-		x, y := w.X/blockSide, w.Y/blockSide
+	f := newField(patchSide, (s.Y.W-patchSide)/blockSide+1, (s.Y.H-patchSide)/blockSide+1)
+	s.focus.each(ctx, f, func(_ *candidates, x, y int) {
 		limit := int32(s.nearby.costs[s.nearby.index(x+1, y+1)]) * farAllowance / 100
-		s.patches.lookUp(&list, &queries.sketches[i], w.Point)
-		for _, listed := range finalists(&list) {
-			// A sketch has a byte for every four pixels, and understates the difference.
-			if listed != math.MaxUint32 && 4*int32(listed>>simd.EntryBits) <= limit {
-				tried.add(s.planes, w, s.patches.offsetTo(listed, w.Point))
+		w, m := window{image.Pt(x, y).Mul(blockSide), patchSide}, &f.matches[y*f.w+x]
+		for _, listed := range s.patches.lookUp(w.Point) {
+			if listed == unlisted || leastCost(listed) > limit {
+				continue
+			}
+			d := s.patches.offsetTo(listed, w.Point)
+			if cost := s.distance(s.Y, w, d, unmatched); cost <= limit {
+				m.best, m.cost, limit = d, cost, cost-1
 			}
 		}
-		m := noMatch
-		if tried.offerTo(&m, s.planes, w); m.cost <= limit {
-			*f.at(x, y) = m
-		}
-	}
-}
-
-// finalists returns the least of each half of the list, to be compared pixel by pixel.
-func finalists(l *simd.Shortlist) [2]uint32 {
-	return [2]uint32{min(l[0], l[2], l[4], l[6]), min(l[1], l[3], l[5], l[7])}
+	})
+	return f
 }
 
 // candidates are the distinct offsets that wait to be tried on one window.
@@ -153,30 +115,25 @@ func (p *planes) window(side, x, y int) window {
 // of the windows within it, of which those that a whole piece shares win.
 func (s *survey) merged(ctx context.Context, fine *field) *field {
 	f := newField(2*fine.side, (s.Y.W+fine.side-1)/fine.side, (s.Y.H+fine.side-1)/fine.side)
-	parallel.Ranges(f.h, 8, func(top, bottom int) {
-		var tried candidates
-		for y := top; y < bottom && ctx.Err() == nil; y++ {
-			squares := s.focus.squares(y * fine.side)
-			for x := range f.w {
-				if squares[uint(x*fine.side)/focusSide] == 0 {
-					continue
-				}
-				w := s.window(f.side, x, y)
-				span := 4
-				if fine.side == patchSide {
-					span = 3
-				}
-				for j := range span {
-					row := fine.matches[min(max(2*y-1+j, 0), fine.h-1)*fine.w:][:fine.w]
-					for i := range span {
-						tried.add(s.planes, w, row[min(max(2*x-1+i, 0), len(row)-1)].best)
-					}
-				}
-				if fine.side == patchSide {
-					s.addLikeliest(&tried, w, x, y)
-				}
-				tried.offerTo(f.at(x, y), s.planes, w)
+	f.qualities = make([]packed, len(f.matches))
+	span := 4
+	if fine.side == patchSide {
+		span = 3
+	}
+	s.focus.each(ctx, f, func(tried *candidates, x, y int) {
+		w, m := s.window(f.side, x, y), noMatch
+		for j := range span {
+			row := fine.matches[min(max(2*y-1+j, 0), fine.h-1)*fine.w:][:fine.w]
+			for i := range span {
+				tried.add(s.planes, w, row[min(max(2*x-1+i, 0), len(row)-1)].best)
 			}
+		}
+		if fine.side == patchSide {
+			s.addLikeliest(tried, w, x, y)
+		}
+		if tried.offerTo(&m, s.planes, w); m.found() {
+			least, _ := s.roughness(s.Y, w)
+			f.matches[y*f.w+x], f.qualities[y*f.w+x] = m, s.qualityOf(w, m, least).pack()
 		}
 	})
 	return f
@@ -200,6 +157,3 @@ func (s *survey) addLikeliest(tried *candidates, w window, x, y int) {
 		}
 	}
 }
-
-// fields holds the matches of windows of 8, 16, 32 and 64 px.
-type fields [4]*field

@@ -50,7 +50,7 @@ func (m maker) each(rounds int, show func(*detect.Subject, raster.Region)) {
 		add(m.view(), raster.Region{})
 	}
 	for round := range rounds {
-		if round%4 == 0 {
+		if round%2 == 0 {
 			add(m.lookalike(), raster.Region{})
 		}
 		picture := m.view()
@@ -86,13 +86,18 @@ func (m maker) view() *raster.Image {
 // lookalike returns an untouched image in which things repeat.
 func (m maker) lookalike() *raster.Image {
 	scenes := []func(*rand.Rand, int, int) *raster.Image{
-		forge.Page, forge.Receipt, forge.Screenshot, forge.Chart, forge.BlownOut, forge.Windows, forge.Tiles, forge.Fence,
+		forge.Page, forge.Receipt, forge.Screenshot, forge.Table, forge.Chart, forge.BlownOut, forge.Windows, forge.Tiles, forge.Fence,
+		forge.Emblem, forge.Emblem, forge.Emblem, forge.Emblem,
 	}
-	switch kind := m.IntN(len(scenes) + 9); {
-	case kind < len(scenes):
-		return scenes[kind](m.Rand, 240+m.IntN(240), 240+m.IntN(160))
-	case kind == len(scenes):
-		return forge.DateStamp(m.Rand, m.view())
+	changes := []func(*rand.Rand, *raster.Image) *raster.Image{
+		forge.DateStamp, forge.Caption, forge.Marked, forge.Marked, forge.Marked, forge.Marked, forge.Posterised, forge.Posterised,
+		forge.BeforeAndAfter,
+	}
+	switch kind := m.IntN(11); {
+	case kind < 3:
+		return scenes[m.IntN(len(scenes))](m.Rand, 240+m.IntN(240), 240+m.IntN(160))
+	case kind < 8:
+		return changes[m.IntN(len(changes))](m.Rand, m.view())
 	}
 	return m.patterned()
 }
