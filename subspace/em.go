@@ -97,9 +97,8 @@ func newFitter(samples []Matrix, rows int, opts Options) *fitter {
 		})
 	}
 	f.updateSigma(f.sum(func(s *share, q *posterior) float64 {
-		dense.Fill(q.weight.Data, 1)
-		copy(s.full.Data, q.centred.Data)
-		s.contract(q.core, q)
+		s.contract(q.core, q.centred)
+		s.residual(q)
 		clear(q.covariances[0].Data)
 		return s.updateWeights(q)
 	}))
@@ -109,7 +108,10 @@ func newFitter(samples []Matrix, rows int, opts Options) *fitter {
 		q.rescale(1, f.sigma)
 	}
 	f.whiten()
-	f.updateSigma(f.sum(func(s *share, q *posterior) float64 { return s.updateWeights(q) }))
+	f.updateSigma(f.sum(func(s *share, q *posterior) float64 {
+		s.residual(q)
+		return s.updateWeights(q)
+	}))
 	return f
 }
 
@@ -159,6 +161,7 @@ func (f *fitter) iterate(refitMean bool) float64 {
 	sigma := float32(f.sigma)
 	roots := f.sum(func(s *share, q *posterior) float64 {
 		s.updateCovariances(q, sigma)
+		s.residual(q)
 		s.updateCore(q, sigma, coreSteps)
 		roots := s.updateWeights(q)
 		s.addLeft(q)
@@ -204,7 +207,7 @@ func (f *fitter) updateMean() {
 	core := simd.NewMatrix(w.small.Rows, w.small.Cols)
 	for _, q := range f.posteriors {
 		w.residual(q)
-		simd.AddProducts(step, w.full.Data, q.weight.Data)
+		simd.AddProducts(step, w.errors.Data, q.weight.Data)
 		simd.Axpy(weights, 1, q.weight.Data)
 		simd.Axpy(core.Data, 1/float32(len(f.posteriors)), q.core.Data)
 	}

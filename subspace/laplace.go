@@ -86,6 +86,7 @@ func (m *Laplace) InferWith(x Matrix, rounds int) Inference {
 		q.weight.Data[i] = 1 / sigma
 	}
 	q.dropMissing()
+	copy(w.errors.Data, q.centred.Data)
 	for round := range rounds + 1 {
 		w.updateCovariances(q, sigma)
 		if round == 0 {

@@ -89,7 +89,8 @@ type workspace struct {
 	// that puts roundingVariance into the product of the two.
 	spreads                          [2]simd.Matrix
 	loads, scaled                    [2]simd.Matrix
-	transposed, full, variance       simd.Matrix
+	transposed, full                 simd.Matrix
+	errors, weighted                 simd.Matrix
 	half, gradient, direction, curve simd.Matrix
 	small                            simd.Matrix
 	ones                             []float32
@@ -99,7 +100,7 @@ func newWorkspace(sides *[2]loading) *workspace {
 	r, m, c, n := sides[0].wide.Rows, sides[0].wide.Cols, sides[1].wide.Rows, sides[1].wide.Cols
 	w := &workspace{
 		sides:      sides,
-		transposed: withSpareRow(n, m), full: simd.NewMatrix(m, n), variance: simd.NewMatrix(m, n),
+		transposed: withSpareRow(n, m), full: simd.NewMatrix(m, n), errors: simd.NewMatrix(m, n), weighted: simd.NewMatrix(m, n),
 		half: simd.NewMatrix(r, n), gradient: simd.NewMatrix(r, c), direction: simd.NewMatrix(r, c),
 		curve: simd.NewMatrix(r, c), small: simd.NewMatrix(r, c), ones: make([]float32, max(r, c)),
 	}
@@ -163,24 +164,24 @@ func (w *workspace) expand(core simd.Matrix) {
 	simd.Mul(w.full, w.sides[0].tall, w.half)
 }
 
-// residual sets w.full = Y − L B Rᵀ.
+// residual sets w.errors = Y − L B Rᵀ, which updateCore and updateWeights start from.
 func (w *workspace) residual(q *posterior) {
 	w.expand(q.core)
-	simd.Subtract(w.full.Data, q.centred.Data, w.full.Data)
+	simd.Subtract(w.errors.Data, q.centred.Data, w.full.Data)
 }
 
-// contract sets dst = Lᵀ(weight ∘ w.full)R.
-func (w *workspace) contract(dst simd.Matrix, q *posterior) {
-	simd.Multiply(w.full.Data, w.full.Data, q.weight.Data)
-	simd.Mul(w.half, w.sides[0].wide, w.full)
+// contract sets dst = Lᵀ x R.
+func (w *workspace) contract(dst, x simd.Matrix) {
+	simd.Mul(w.half, w.sides[0].wide, x)
 	simd.Mul(dst, w.half, w.sides[1].tall)
 }
 
 // updateCore moves B towards the solution of Lᵀ(weight ∘ (Y − L B Rᵀ))R = σB (the
 // paper's 14) by conjugate gradients. G ↦ T G S is nearly the system's inverse.
+// It keeps w.errors up to date.
 func (w *workspace) updateCore(q *posterior, sigma float32, steps int) {
-	w.residual(q)
-	w.contract(w.gradient, q)
+	simd.Multiply(w.weighted.Data, w.errors.Data, q.weight.Data)
+	w.contract(w.gradient, w.weighted)
 	simd.Axpy(w.gradient.Data, -sigma, q.core.Data)
 	var before float32
 	for step := range steps {
@@ -193,15 +194,20 @@ func (w *workspace) updateCore(q *posterior, sigma float32, steps int) {
 		w.direction, w.curve, before = w.curve, w.direction, slope
 
 		w.expand(w.direction)
-		w.contract(w.curve, q)
-		simd.Axpy(w.curve.Data, sigma, w.direction.Data)
-		curvature := simd.Dot(w.direction.Data, w.curve.Data)
+		simd.Multiply(w.weighted.Data, w.full.Data, q.weight.Data)
+		curvature := simd.Dot(w.weighted.Data, w.full.Data) + sigma*simd.Dot(w.direction.Data, w.direction.Data)
 		const solved = 1e-20 // smaller products are close to underflow
 		if slope < solved || curvature < solved {
 			return
 		}
-		simd.Axpy(q.core.Data, slope/curvature, w.direction.Data)
-		simd.Axpy(w.gradient.Data, -slope/curvature, w.curve.Data)
+		length := slope / curvature
+		simd.Axpy(q.core.Data, length, w.direction.Data)
+		simd.Axpy(w.errors.Data, -length, w.full.Data)
+		if step < steps-1 {
+			w.contract(w.curve, w.weighted)
+			simd.Axpy(w.gradient.Data, -length, w.curve.Data)
+			simd.Axpy(w.gradient.Data, -length*sigma, w.direction.Data)
+		}
 	}
 }
 
@@ -210,10 +216,10 @@ func (w *workspace) updateCore(q *posterior, sigma float32, steps int) {
 func (w *workspace) updateWeights(q *posterior) float64 {
 	w.updateSpread(q, 0)
 	w.updateSpread(q, 1)
-	simd.Mul(w.variance, w.spreads[0].T(), w.spreads[1])
-	w.residual(q)
-	simd.AddProducts(w.variance.Data, w.full.Data, w.full.Data)
-	simd.InverseRoots(q.weight.Data, w.variance.Data)
+	expected := w.full
+	simd.Mul(expected, w.spreads[0].T(), w.spreads[1])
+	simd.AddProducts(expected.Data, w.errors.Data, w.errors.Data)
+	simd.InverseRoots(q.weight.Data, expected.Data)
 	q.dropMissing()
-	return float64(simd.Dot(q.weight.Data, w.variance.Data))
+	return float64(simd.Dot(q.weight.Data, expected.Data))
 }

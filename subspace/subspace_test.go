@@ -147,7 +147,10 @@ func TestBetaIsStationary(t *testing.T) {
 	noisy, _ := planted(4, 12, 8, 7)
 	f := newFitter(noisy, 8, Options{Rows: 5, Cols: 5})
 	f.iterate(false)
-	roots := f.sum(func(s *share, q *posterior) float64 { return s.updateWeights(q) })
+	roots := f.sum(func(s *share, q *posterior) float64 {
+		s.residual(q)
+		return s.updateWeights(q)
+	})
 	f.updateSigma(roots)
 	design := f.kronecker()
 	boundWith := func(factor float64) float64 {
@@ -191,6 +194,7 @@ func TestConjugateGradientsAgreeWithTheExactSolve(t *testing.T) {
 		t.Fatal(err)
 	}
 	clear(q.core.Data)
+	f.shares[0].residual(q)
 	f.shares[0].updateCore(q, float32(f.sigma), 12)
 	if got := toGonum(simd.AsMatrix(q.core.Data, 12, 1)); !mat.EqualApprox(got, &exact, 1e-4) {
 		t.Errorf("B = %v, want %v", got.RawMatrix().Data, exact.RawMatrix().Data)

@@ -70,16 +70,21 @@ class Fit:
         s = self.covariance(w.mT, self.right, t, self.left)
         balance = np.sqrt(trace(s) / trace(t))
         self.t[k], self.s[k] = t * balance, s / balance
-        gradient = self.contract(w * (self.y[k] - self.expand(core))) - self.sigma * core
+        errors = self.y[k] - self.expand(core)
+        gradient = self.contract(w * errors) - self.sigma * core
         direction, before = np.zeros_like(core), np.ones_like(balance)
-        for _ in range(2):
+        for last in (False, True):
             steepest = t @ gradient @ s
             slope = dot(gradient, steepest)
             direction, before = steepest + slope / before * direction, slope
-            curve = self.contract(w * self.expand(direction)) + self.sigma * direction
-            step = slope / dot(direction, curve)
+            change = self.expand(direction)
+            if last:
+                step = slope / (dot(w * change, change) + self.sigma * dot(direction, direction))
+            else:
+                curve = self.contract(w * change) + self.sigma * direction
+                step = slope / dot(direction, curve)
+                gradient -= step * curve
             core += step * direction
-            gradient -= step * curve
 
     def update_weights(self, k: slice) -> float:
         psi = self.y[k] - self.expand(self.core[k])
