@@ -22,10 +22,10 @@ var leastSpreads = [tests]float64{
 // long: a good collection has its foggy and its grainy photos.
 const qualityCaution = 1.4
 
-// unlabelledCaution widens the spread of the local and the whole test where suspects were left
-// out, which costs a rare kind of good image its peers. Without it 2 % of good
-// bottles were flagged at a rate of 0.5 %.
-const unlabelledCaution = 1.2
+// unlabelledCautions widen the spreads of the other tests where suspects were left out,
+// which costs a rare kind of good image its peers. Without them 2 % of good bottles
+// were flagged at a rate of 0.5 %, and with more, strays among cows were missed.
+var unlabelledCautions = [misfitTest]float64{localTest: 1.27, wholeTest: 1.1}
 
 // norm is the usual value of a test, and its spread among good images.
 type norm struct{ Usual, Spread float64 }
@@ -56,7 +56,7 @@ func calibrate(found []evidence, trusted bool) calibration {
 		if t >= misfitTest {
 			n.Spread *= qualityCaution
 		} else if !trusted {
-			n.Spread *= unlabelledCaution
+			n.Spread *= unlabelledCautions[t]
 		}
 		if n.Spread = max(n.Spread, leastSpreads[t]); !trusted {
 			n = n.coveringTail(values)

@@ -24,6 +24,9 @@ const (
 	heatBlur, peakCells = 0.6, 3
 	// The misfit test looks at the worst of misfitParts equal parts of the cells.
 	misfitParts = 8
+	// arrangementSay weighs the arrangement in the whole test. With more, rare views of
+	// an object are flagged.
+	arrangementSay = 0.5
 )
 
 // blend is the say that each model has in a cell's heat. The less a place on the
@@ -139,7 +142,7 @@ func (e *examiner) examine(c *camera, v *view) evidence {
 		found.values[wholeTest] = e.Whole.distance(v)
 	}
 	if e.Arrangements != nil {
-		found.values[wholeTest] += e.Arrangements.distance(v, c.Geometry)
+		found.values[wholeTest] += arrangementSay * e.Arrangements.distance(v, c.Geometry)
 	}
 	return found
 }

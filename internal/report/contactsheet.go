@@ -115,6 +115,8 @@ func WriteScorePlot(w io.Writer, scores []float64, threshold float64) error {
 		p.Legend.Add([]string{"outlier", "usual"}[i], dots)
 	}
 	p.Legend.Add(fmt.Sprintf("threshold %.1f", threshold), limit)
+	// Without room to spare, the edge cuts the worst and the last dot in half.
+	p.X.Max, p.Y.Max, p.Legend.Padding = 1.1*p.X.Max, p.Y.Max+(p.Y.Max-p.Y.Min)/20, 3
 	svg, err := p.WriterTo(560, 320, "svg")
 	if err == nil {
 		_, err = svg.WriteTo(w)
