@@ -9,7 +9,7 @@ The textures are scikit-image's brick, grass and gravel (CC0), with drawn defect
 
 import csv
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 
 import cv2
@@ -108,6 +108,20 @@ def marked_cows(data: Path) -> Iterator[Item]:
         yield image, mask, "reference" if i < 90 else "judged"
 
 
+def write(sets: Mapping[str, Iterable[Item]], out: Path) -> None:
+    rows = [["set", "image", "label", "mask", "role"]]
+    for name, items in sets.items():
+        (out / name).mkdir(parents=True, exist_ok=True)
+        for i, (image, mask, role) in enumerate(items):
+            stem, odd = f"{name}/{i:03}", bool(mask.any())
+            cv2.imwrite(f"{out}/{stem}.jpg", np.clip(image, 0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 92])
+            if odd:
+                cv2.imwrite(f"{out}/{stem}_mask.png", mask)
+            rows.append([name, f"{stem}.jpg", str(int(odd)), f"{stem}_mask.png" if odd else "", role])
+    with open(out / "manifest.csv", "w", newline="") as manifest:
+        csv.writer(manifest).writerows(rows)
+
+
 def main() -> None:
     data, out = map(Path, sys.argv[1:])
 
@@ -130,17 +144,7 @@ def main() -> None:
         "gravel": textures(skimage.data.gravel(), 180),
         "cows-marked": marked_cows(data),
     }
-    rows = [["set", "image", "label", "mask", "role"]]
-    for name, items in sets.items():
-        (out / name).mkdir(parents=True, exist_ok=True)
-        for i, (image, mask, role) in enumerate(items):
-            stem, odd = f"{name}/{i:03}", bool(mask.any())
-            cv2.imwrite(f"{out}/{stem}.jpg", np.clip(image, 0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, 92])
-            if odd:
-                cv2.imwrite(f"{out}/{stem}_mask.png", mask)
-            rows.append([name, f"{stem}.jpg", str(int(odd)), f"{stem}_mask.png" if odd else "", role])
-    with open(out / "manifest.csv", "w", newline="") as manifest:
-        csv.writer(manifest).writerows(rows)
+    write(sets, out)
 
 
 if __name__ == "__main__":
