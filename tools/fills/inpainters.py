@@ -88,12 +88,12 @@ def imitation(photo: np.ndarray, hole: np.ndarray, rng: Rng) -> np.ndarray:
 
 # Each inpainter, how often it is used, and the largest share of a photo that it is given.
 INPAINTERS: dict[str, tuple[Inpainter, float, float]] = {
-    "telea": (telea, 0.15, 0.25),
-    "navier-stokes": (navier_stokes, 0.15, 0.25),
-    "biharmonic": (biharmonic, 0.1, 0.05),
+    "telea": (telea, 0.18, 0.25),
+    "navier-stokes": (navier_stokes, 0.18, 0.25),
+    "biharmonic": (biharmonic, 0.14, 0.05),
     "harmonic": (harmonic, 0.08, 0.3),
     "blur": (blur, 0.08, 0.15),
-    "imitation": (imitation, 0.44, 0.45),
+    "imitation": (imitation, 0.34, 0.45),
 }
 
 

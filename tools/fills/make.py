@@ -7,6 +7,7 @@ MANIFEST lists untouched photos (label 0) and fills with masks (label 1, in sets
 each PHOTO is one more untouched photo. OUT/manifest.csv lists these as they are, and beside them:
 
   made-untouched  crops with innocent histories, looks and overlays
+  made-plain      crops with areas as smooth as a fill: bokeh, bare skies, backdrops, renders
   made-METHOD     the same with a hole that METHOD filled
   made-neural     the neural fills mirrored, cropped, resampled and compressed
   SET-q90         the neural set after JPEG 90
@@ -22,12 +23,15 @@ import csv
 import zlib
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import cv2
 import innocent
 import numpy as np
+import plain
 from holes import Rng, log_uniform, pick_hole
 from inpainters import INPAINTERS, paint_out
 
@@ -90,7 +94,8 @@ def innocent_crop(photo: np.ndarray, rng: Rng) -> np.ndarray:
     if resampled:
         crop = innocent.resample(crop, factor, rng)
     if styled:
-        crop = innocent.LOOKS[rng.integers(len(innocent.LOOKS))](crop, rng)
+        looks = plain.LOOKS if rng.random() < 0.2 else innocent.LOOKS
+        crop = looks[rng.integers(len(looks))](crop, rng)
     if rng.random() < 0.04:
         return innocent.compress_hard(crop, rng)
     return innocent.recompress(crop, rng) if (resampled or styled) and rng.random() < 0.5 else crop
@@ -137,9 +142,21 @@ def from_untouched(photo: np.ndarray, rounds: int, rng: Rng) -> Iterator[Sample]
             yield passed_on(Sample(f"made-{method}", forged, hole, method), rng)
 
 
+def plain_pictures(photo: np.ndarray, rounds: int, rng: Rng) -> Iterator[Sample]:
+    for _ in range(rounds // 4):
+        crop = photo[window(photo.shape, SIDE, False, rng)]
+        picture = plain.PICTURES[rng.integers(len(plain.PICTURES))](turn(crop, int(rng.integers(8))), rng)
+        yield passed_on(Sample("made-plain", picture), rng)
+    # A small copy of a large photo has lost its noise, and shows real bokeh beside its subject.
+    for _ in range(rounds if min(photo.shape[:2]) > 3 * SIDE else 0):
+        side = int(min(photo.shape[:2]) * rng.uniform(0.4, 1))
+        small = innocent.resample(photo[window(photo.shape, side, False, rng)], SIDE / side, rng)
+        yield passed_on(Sample("made-plain", turn(small, int(rng.integers(8)))), rng)
+
+
 def from_neural(photo: np.ndarray, hole: np.ndarray, method: str, rounds: int, rng: Rng) -> Iterator[Sample]:
     for way in range(2 * rounds):
-        kept = window(photo.shape, SIDE + 32, True, rng)
+        kept = window(photo.shape, SIDE, True, rng)
         if hole[kept].any():
             yield passed_on(Sample("made-neural", turn(photo[kept], way % 8), turn(hole[kept], way % 8), method), rng)
 
@@ -151,6 +168,7 @@ def samples(row: Row, rounds: int, rng: Rng) -> Iterator[Sample]:
         yield Sample(f"{NEURAL_SET}-q90", photo, hole, row["method"], 90)
     if hole is None:
         yield from from_untouched(photo, rounds, rng)
+        yield from plain_pictures(photo, rounds, rng)
     elif row["set"] == NEURAL_SET:
         yield from from_neural(photo, hole, row["method"], rounds, rng)
 
@@ -168,6 +186,13 @@ def save(sample: Sample, out: Path, stem: str, rng: Rng) -> Row:
         row |= {"label": "1", "mask": f"{stem}_mask.png", "mask_covers": "target"}
         cv2.imwrite(str(out / row["mask"]), sample.hole)
     return row
+
+
+def make_from(out: Path, seed: int, rounds: int, index: int, source: Row) -> list[Row]:
+    """The source's row, and those of the samples that were made from it and saved."""
+    rng = np.random.default_rng([seed, zlib.crc32(Path(source["image"]).read_bytes())])
+    made = enumerate(samples(source, rounds, rng))
+    return [source, *(save(sample, out, f"{index:04d}_{n:02d}", rng) | {"group": source["group"]} for n, sample in made)]
 
 
 def by_inpainter(rows: list[Row]) -> list[Row]:
@@ -200,14 +225,11 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--rounds", type=int, default=8, help="samples made from each small photo")
     args = parser.parse_args()
-    cv2.setNumThreads(1)
     args.out.mkdir(parents=True, exist_ok=True)
-    rows = []
-    for index, source in enumerate(read_sources(args.manifest, args.photos)):
-        rows.append(source)
-        rng = np.random.default_rng([args.seed, zlib.crc32(Path(source["image"]).read_bytes())])
-        for number, sample in enumerate(samples(source, args.rounds, rng)):
-            rows.append(save(sample, args.out, f"{index:04d}_{number:02d}", rng) | {"group": source["group"]})
+    sources = read_sources(args.manifest, args.photos)
+    with ProcessPoolExecutor(initializer=cv2.setNumThreads, initargs=(1,)) as pool:
+        made = pool.map(partial(make_from, args.out, args.seed, args.rounds), range(len(sources)), sources)
+        rows = [row for some in made for row in some]
     write_manifest(args.out / "manifest.csv", rows)
     write_manifest(args.out / "by-inpainter.csv", by_inpainter(rows))
 
