@@ -90,7 +90,7 @@ func TestDegenerateImagesAreNotAccused(t *testing.T) {
 				m.Pix[i] = uint8(level(i%size.X, i/size.X))
 			}
 			result, err := ScanImage(t.Context(), m, nil)
-			if err != nil || result.Verdict == Tampered {
+			if err != nil || result.Verdict != NoEvidence {
 				t.Errorf("%s of %v: %+v, %v", name, size, result, err)
 			}
 		}

@@ -56,6 +56,8 @@ const (
 	narrow, wide = 16, 32
 	// stripRows is how many rows of the finest grid are in memory at once. It is even.
 	stripRows = 32
+	// The memory of a grid with up to pooledCells is kept for the next.
+	pooledCells = 4096
 )
 
 type shape struct{ side, in, out int }
@@ -116,7 +118,11 @@ func New(features int, rng *rand.Rand) *Net {
 // holds about 200 bytes a cell. It fails only when ctx ends.
 func (n *Net) Score(ctx context.Context, grid Grid) ([]float32, error) {
 	all := layers(n.Features, n.Weights)
-	whole := pass{layers: all}
+	whole := &pass{layers: all}
+	if grid.W*grid.H <= pooledCells {
+		whole = borrowPass(all)
+		defer passes.Put(whole)
+	}
 	first := whole.fold(grid.Basis)
 	fine := whole.tensor(grid.W, grid.H, narrow)
 	eachStrip(ctx, all, grid.H, func(p *pass, top, bottom int) {

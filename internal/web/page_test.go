@@ -176,7 +176,7 @@ func checkIgnoring(p *tab) {
 	p.drag(right, top, left, bottom)
 	p.click("#rescan")
 	p.await(`/Left out: 36\d × 15\d px at x (19|20), y (139|140)/.test(text("#evidence"))`)
-	p.await(`!text("#results").includes("Tampered") && !text("#evidence").includes("Copied area")`)
+	p.awaitText("#results", "No evidence")
 	p.click("#ignore-clear")
 	p.click("#rescan")
 	p.awaitText("#results", "Tampered")

@@ -16,6 +16,8 @@ type area struct {
 	kind  Kind
 	cells raster.Region
 	odds  raster.Floats
+	// outline is the odds at which it ends.
+	outline float32
 	// strength is the evidence in log-odds, and score the same on the common scale.
 	strength, score float64
 }
@@ -27,38 +29,51 @@ const (
 	usualCells            = 2500
 )
 
-// sizePenalty lowers the strengths in an image for each factor of e by which it has
-// more than usualCells, since it has more places to be wrong about. With less, large
-// photos led the held-out false alarms of the textured kind.
-var sizePenalty = [kinds]float64{Smooth: 0.3, Textured: 0.9}
-
-// outlineOdds is where an area ends. The network is taught to be wary of textured
-// fills, and their outlines overlapped held-out masks best a little below even odds.
-var outlineOdds = [kinds]float32{Smooth: 0, Textured: -0.75}
-
-func (o odds) handicap(kind int) float64 {
-	return sizePenalty[kind] * math.Log(max(float64(len(o[0].Pix))/usualCells, 1))
+// rule says how the odds of one kind make areas. A model's scales hold only for the rules that it was trained with.
+type rule struct {
+	// outline is the odds at which an area ends.
+	outline float32
+	// sizePenalty lowers the strengths in an image for each factor of e by which it
+	// has more than usualCells, since it has more places to be wrong about.
+	sizePenalty float64
 }
 
-func (o odds) areas() (areas []area) {
-	for kind, plane := range o {
-		likely := raster.New[uint8](plane.W, plane.H)
-		for i, v := range plane.Pix {
-			if v > outlineOdds[kind] {
-				likely.Pix[i] = 255
-			}
+// The networks are taught to be wary, and their outlines overlapped held-out masks
+// best a little below even odds. With these penalties, large photos lead no false alarms.
+var currentRules = [kinds]rule{Smooth: {-0.6, 0.3}, Textured: {-0.6, 0.35}}
+
+func (r rule) handicap(cells int) float64 {
+	return r.sizePenalty * math.Log(max(float64(cells)/usualCells, 1))
+}
+
+// regionsAbove returns the connected regions of at least so many cells whose odds exceed a level.
+func regionsAbove(odds raster.Floats, level float32, least int) []raster.Region {
+	likely := raster.New[uint8](odds.W, odds.H)
+	for i, v := range odds.Pix {
+		if v > level {
+			likely.Pix[i] = 255
 		}
-		for _, cells := range raster.Components(likely, leastCells) {
-			var values []float32
-			for x, y := range cells.Points() {
-				values = append(values, plane.Row(y)[x])
-			}
+	}
+	return raster.Components(likely, least)
+}
+
+func valuesIn(odds raster.Floats, region raster.Region) (values []float32) {
+	for x, y := range region.Points() {
+		values = append(values, odds.Row(y)[x])
+	}
+	return values
+}
+
+func (m *Model) areas(o odds) (areas []area) {
+	for kind, plane := range o {
+		for _, cells := range regionsAbove(plane, m.rules[kind].outline, leastCells) {
+			values := valuesIn(plane, cells)
 			slices.Sort(values)
-			strength := -o.handicap(kind)
+			strength := -m.rules[kind].handicap(len(plane.Pix))
 			for _, v := range values[max(len(values)-bestCells, 0):] {
 				strength += float64(v) / bestCells
 			}
-			areas = append(areas, area{kind: Kind(kind), cells: cells, odds: plane, strength: strength})
+			areas = append(areas, area{kind: Kind(kind), cells: cells, odds: plane, outline: m.rules[kind].outline, strength: strength})
 		}
 	}
 	return areas
@@ -106,12 +121,12 @@ func (a area) pixels(bounds image.Rectangle) raster.Region {
 	shares := raster.New[float32](near.Mask.W, near.Mask.H)
 	for x, y := range near.Points() {
 		i := (y-near.Box.Min.Y)*shares.W + x - near.Box.Min.X
-		shares.Pix[i] = float32(1 / (1 + math.Exp(float64(outlineOdds[a.kind]-a.odds.Row(y)[x]))))
+		shares.Pix[i] = float32(1 / (1 + math.Exp(float64(a.outline-a.odds.Row(y)[x]))))
 		if inner.Pix[i] != 0 && image.Pt(x, y).In(near.Box.Inset(2)) {
 			shares.Pix[i] = 1
 		}
 	}
-	box := image.Rectangle{near.Box.Min.Mul(residual.Cell), near.Box.Max.Mul(residual.Cell)}.Intersect(bounds)
+	box := outOfBlocks(near.Box, residual.Cell).Intersect(bounds)
 	out, row := raster.Region{Box: box, Mask: raster.New[uint8](box.Dx(), box.Dy())}, raster.New[float32](box.Dx(), 1)
 	for y := range out.Mask.H {
 		raster.Warp(row, shares, raster.Shift(0, float64(y)).Then(toCoarser(residual.Cell)))
@@ -128,10 +143,13 @@ func (a area) pixels(bounds image.Rectangle) raster.Region {
 func (m *Model) heat(o odds) raster.Bytes {
 	heat := raster.New[uint8](o[0].W, o[0].H)
 	for kind, plane := range o {
-		handicap := o.handicap(kind)
+		if slices.Max(plane.Pix) == unseenOdds {
+			continue
+		}
+		less := m.rules[kind].handicap(len(plane.Pix))
 		// Smoothing keeps a lone cell, which can never be a finding, from glowing like one.
 		for i, v := range raster.Filtered(plane, raster.Box(1)).Pix {
-			heat.Pix[i] = max(heat.Pix[i], uint8(255*m.scales[kind].Score(float64(v)-handicap)))
+			heat.Pix[i] = max(heat.Pix[i], uint8(255*m.scales[kind].Score(float64(v)-less)))
 		}
 	}
 	return heat

@@ -1,12 +1,14 @@
 package filltrace
 
 import (
+	"errors"
 	"fmt"
 	"image"
 	"math"
+	"slices"
+	"sync"
 
 	"github.com/pentimento/pentimento/bggmm"
-	"github.com/pentimento/pentimento/internal/feature/residual"
 	"github.com/pentimento/pentimento/internal/parallel"
 	"github.com/pentimento/pentimento/internal/simd"
 	"github.com/pentimento/pentimento/svm"
@@ -27,60 +29,64 @@ const (
 type chain struct {
 	mixture *bggmm.Mixture
 	// plane holds the SVM's weights, and then its bias.
-	plane      []float32
-	projection *bggmm.Projection
+	plane []float32
+	// projection is built when first needed, which for most images is never.
+	projection func() *bggmm.Projection
 }
 
-func newChain(mixture *bggmm.Mixture, plane []float32) chain {
-	return chain{mixture, plane, mixture.Table().Projection(plane[:len(plane)-1])}
+func newChain(mixture *bggmm.Mixture, plane []float32) *chain {
+	return &chain{mixture, plane, sync.OnceValue(func() *bggmm.Projection { return mixture.Table().Projection(plane[:len(plane)-1]) })}
 }
 
-// chainBasis returns the part of an image's basis that makes the mixture's samples.
-func chainBasis(basis simd.Matrix) simd.Matrix {
-	part := simd.NewMatrix(marginAt, chainAxes)
-	part.Slice(0, marginAt, 0, ownAxes).CopyFrom(basis.Slice(0, marginAt, 0, ownAxes))
-	part.Slice(0, marginAt, ownAxes, chainAxes).CopyFrom(basis.Slice(0, marginAt, residual.Size, residual.Size+contrastAxes))
+// chainBasis returns the part of a view's basis that makes the mixture's samples, for descriptors of n bytes.
+func chainBasis(basis simd.Matrix, n int) simd.Matrix {
+	part := simd.NewMatrix(n+contentTerms, chainAxes)
+	part.Slice(0, part.Rows, 0, ownAxes).CopyFrom(basis.Slice(0, part.Rows, 0, ownAxes))
+	part.Slice(0, part.Rows, ownAxes, chainAxes).CopyFrom(basis.Slice(0, part.Rows, n, n+contrastAxes))
 	return part
 }
 
-// addMargins completes the raw values of some cells.
-func (c chain) addMargins(raw, basis simd.Matrix) {
+// addMargins writes the margins of some cells after their raw values.
+func (c *chain) addMargins(raw, basis simd.Matrix) {
 	// One cell's margin can be wild where a patch's is not.
 	const limit, atOnce = 4, 64
 	axes, margins := simd.NewMatrix(min(raw.Rows, atOnce), chainAxes), []float32(nil)
 	for from := 0; from < raw.Rows; from += atOnce {
 		n := min(atOnce, raw.Rows-from)
-		simd.Mul(axes.Slice(0, n, 0, chainAxes), raw.Slice(from, from+n, 0, marginAt), basis)
-		margins = c.projection.Apply(margins, bggmm.Samples{Values: axes.Data[:n*chainAxes], Dim: chainAxes})
+		simd.Mul(axes.Slice(0, n, 0, chainAxes), raw.Slice(from, from+n, 0, basis.Rows), basis)
+		margins = c.projection().Apply(margins, bggmm.Samples{Values: axes.Data[:n*chainAxes], Dim: chainAxes})
 		for i, margin := range margins {
-			raw.Row(from + i)[marginAt] = min(max(margin+c.plane[len(c.plane)-1], -limit), limit)
+			raw.Row(from + i)[basis.Rows] = min(max(margin+c.plane[len(c.plane)-1], -limit), limit)
 		}
 	}
 }
 
 // patch is a square of cells that lies all inside a fill or all outside.
 type patch struct {
-	sample *Sample
+	lesson *lesson
 	corner image.Point
 	filled bool
 }
 
 func (p patch) read() simd.Matrix {
-	raw := simd.NewMatrix(patchSide*patchSide, marginAt)
+	raw := simd.NewMatrix(patchSide*patchSide, p.lesson.cells.Size+contentTerms)
 	for y := range patchSide {
-		readCells(raw.Slice(y*patchSide, (y+1)*patchSide, 0, marginAt), p.sample.cells, p.corner.X, p.corner.Y+y)
+		readCells(raw.Slice(y*patchSide, (y+1)*patchSide, 0, raw.Cols), p.lesson.cells, p.corner.X, p.corner.Y+y)
 	}
 	return raw
 }
 
-// fitChain takes patches that are sorted by their sample.
-func fitChain(patches []patch, w whitening) (chain, error) {
+// fitChain takes patches that are sorted by their lesson.
+func fitChain(patches []patch, w whitening) (*chain, error) {
+	if !slices.ContainsFunc(patches, func(p patch) bool { return p.filled }) {
+		return nil, errors.New("too few masks mark an area of 32 × 32 px or more")
+	}
 	const perPatch = patchSide * patchSide * chainAxes
 	all, middles := make([]float32, len(patches)*perPatch), bggmm.Samples{Dim: chainAxes}
 	var basis simd.Matrix
 	for i, p := range patches {
-		if i == 0 || p.sample != patches[i-1].sample {
-			basis = chainBasis(w.basis(p.sample.baseline))
+		if i == 0 || p.lesson != patches[i-1].lesson {
+			basis = chainBasis(w.basis(p.lesson.baseline, 0), p.lesson.cells.Size)
 		}
 		axes := simd.AsMatrix(all[i*perPatch:], patchSide*patchSide, chainAxes)
 		simd.Mul(axes, p.read(), basis)
@@ -88,7 +94,7 @@ func fitChain(patches []patch, w whitening) (chain, error) {
 	}
 	mixture, _, err := bggmm.Fit(middles, bggmm.Options{Components: components, MaxIterations: 30, Levels: 256})
 	if err != nil {
-		return chain{}, fmt.Errorf("fitting the mixture: %w", err)
+		return nil, fmt.Errorf("fitting the mixture: %w", err)
 	}
 
 	// Each entry has about unit variance for one cell, and the SVM wants vectors of about unit length.
@@ -105,7 +111,7 @@ func fitChain(patches []patch, w whitening) (chain, error) {
 	})
 	machine, err := svm.FitLinear(vectors, labels, svm.Options{C: 0.5, Balanced: true, MaxIterations: 40})
 	if err != nil {
-		return chain{}, fmt.Errorf("fitting the SVM: %w", err)
+		return nil, fmt.Errorf("fitting the SVM: %w", err)
 	}
 	return newChain(mixture, append(shrink(machine.Weights), float32(machine.Bias))), nil
 }

@@ -1,12 +1,14 @@
 // Package filltrace finds areas that were painted out by diffusion, by a blur or
 // by a neural network, from the noise and fine detail that such a fill leaves.
 //
-// Each 8 × 8 cell has a descriptor of noise residuals, which is also compared with
-// what the image's own cells of that contrast and brightness show (features.go).
-// A bounded generalised Gaussian mixture, its Fisher vector and a linear SVM give
-// the cell a margin (chain.go). A small network weighs margins and descriptors in
-// their surroundings. Connected cells that it takes for filled become a finding
-// (areas.go), scored against untouched images that it has never seen (train.go).
+// Two readers look at the image (reader.go). Each has descriptors of noise residuals,
+// compares them with what the image's own cells of that contrast and brightness show
+// (view.go), and weighs them in their surroundings with a small network. The scout
+// reads brief descriptors everywhere, and points to a few windows (windows.go). There
+// the examiner reads full ones, beside the margin that a bounded generalised Gaussian
+// mixture, its Fisher vector and a linear SVM give each cell (chain.go). Connected
+// cells that the two take for filled become a finding (areas.go), scored against
+// untouched images that they have never seen (train.go).
 //
 // Only pixels are evidence. The file's format only says what could not be examined.
 package filltrace
@@ -16,7 +18,6 @@ import (
 	"fmt"
 
 	"github.com/pentimento/pentimento/internal/detect"
-	"github.com/pentimento/pentimento/internal/feature/residual"
 	"github.com/pentimento/pentimento/internal/raster"
 )
 
@@ -43,14 +44,13 @@ func (d Detector) Detect(ctx context.Context, subject *detect.Subject) (detect.E
 	if model == nil {
 		model = builtIn()
 	}
-	v := newView(subject.Image, subject.Ignore)
-	gaps := gapsOf(v.cells, subject.JPEG)
-	odds, err := model.score(ctx, v)
+	p := newPicture(subject.Image, subject.Ignore)
+	odds, err := model.score(ctx, p)
 	if err != nil {
 		return detect.Evidence{}, err
 	}
-	evidence := detect.Evidence{Gaps: gaps, Heat: model.heat(odds)}
-	for _, a := range model.choose(odds.areas()) {
+	evidence := detect.Evidence{Gaps: gapsOf(p.brief, subject.JPEG), Heat: model.heat(odds)}
+	for _, a := range model.choose(model.areas(odds)) {
 		if target := subject.Allowed(a.pixels(bounds)); !target.Box.Empty() {
 			evidence.Findings = append(evidence.Findings, detect.Finding{Score: a.score, Target: target, Summary: summary(a.kind, target)})
 		}
@@ -66,16 +66,10 @@ func summary(kind Kind, target raster.Region) string {
 	return area + " has a grain unlike that of similar parts of the image, as if software had drawn it."
 }
 
-func gapsOf(cells residual.Map, compression *detect.JPEG) (gaps []detect.Gap) {
+func gapsOf(v view, compression *detect.JPEG) (gaps []detect.Gap) {
 	// Nearly every photo has a few blank cells.
 	const worthSaying = 0.05
-	blanks := 0
-	for i := range cells.W * cells.H {
-		if blank(cells.At(i, 0)) {
-			blanks++
-		}
-	}
-	if share := float64(blanks) / float64(cells.W*cells.H); share >= worthSaying {
+	if share := float64(len(v.blanks())) / float64(v.cells.W*v.cells.H); share >= worthSaying {
 		summary := fmt.Sprintf("%.0f %% of the image is too flat to show the trace of a fill.", 100*share)
 		gaps = append(gaps, detect.Gap{Reason: detect.TooFlat, Share: share, Summary: summary})
 	}

@@ -4,13 +4,16 @@ import (
 	"context"
 	"errors"
 	"image"
+	"math"
 	"math/rand/v2"
 	"reflect"
 	"runtime"
 	"slices"
+	"sync/atomic"
 	"testing"
 
 	"github.com/pentimento/pentimento/internal/detect"
+	"github.com/pentimento/pentimento/internal/feature/residual"
 	"github.com/pentimento/pentimento/internal/forge"
 	"github.com/pentimento/pentimento/internal/raster"
 )
@@ -86,14 +89,96 @@ func TestFindsASmoothFill(t *testing.T) {
 	}
 }
 
-func TestAccusesNoDecoy(t *testing.T) {
+func TestSuspectsNoDecoy(t *testing.T) {
 	for _, decoy := range append([]forge.Decoy{{Name: "landscape", Make: forge.Landscape}}, forge.Decoys...) {
 		for seed, quality := range []int{forge.Lossless, forge.Lossless, 92, 70} {
 			subject := forge.Saved(decoy.Make(rand.New(rand.NewPCG(uint64(seed), 1)), 480, 360), quality)
 			for _, finding := range examine(t, Detector{}, subject).Findings {
-				if finding.Score >= detect.Strong {
+				if finding.Score >= detect.Weak {
 					t.Errorf("%s at quality %d: %.2f, %s", decoy.Name, quality, finding.Score, finding.Summary)
 				}
+			}
+		}
+	}
+}
+
+// before puts the ground's pixels in front of a backdrop wherever cover is positive.
+// The two blend where it is below 1. The backdrop has no noise.
+func before(backdrop [3]raster.Floats, seed uint64, cover func(x, y float64) float64) *raster.Image {
+	m := ground(seed, backdrop[0].W, backdrop[0].H)
+	for p, plane := range m.Planes() {
+		for i, front := range plane.Pix {
+			share := min(max(cover(float64(i%plane.W), float64(i/plane.W)), 0), 1)
+			plane.Pix[i] = uint8(share*float64(front) + (1-share)*float64(backdrop[p].Pix[i]) + 0.5)
+		}
+	}
+	return m
+}
+
+func TestSuspectsNoSmoothBackground(t *testing.T) {
+	const w, h = 450, 300
+	var bokeh, gradient [3]raster.Floats
+	for p, plane := range forge.Specks(rand.New(rand.NewPCG(3, 3)), w, h).Planes() {
+		bokeh[p], gradient[p] = raster.Blur(raster.ToFloats(plane), 7), raster.New[float32](w, h)
+		for i := range gradient[p].Pix {
+			gradient[p].Pix[i] = [3]float32{150, 160, 100}[p] + float32(i/w)/float32(4+8*p)
+		}
+	}
+	covers := map[string]func(x, y float64) float64{
+		"nothing":                          func(_, _ float64) float64 { return 0 },
+		"a horizon":                        func(x, y float64) float64 { return y - 120 + 20*math.Sin(x/40) },
+		"a subject":                        func(x, y float64) float64 { return 100 - math.Hypot(x-225, y-170) },
+		"a furry face that leaves corners": func(x, y float64) float64 { return (220 - math.Hypot(x-190, y-170)) / 14 },
+	}
+	for behind, backdrop := range map[string][3]raster.Floats{"bokeh": bokeh, "a gradient": gradient} {
+		for front, cover := range covers {
+			for seed, quality := range []int{forge.Lossless, 90, 75} {
+				for _, finding := range examine(t, Detector{}, forge.Saved(before(backdrop, uint64(seed), cover), quality)).Findings {
+					if finding.Score >= detect.Weak {
+						t.Errorf("%s before %s at quality %d: %.2f, %s", front, behind, quality, finding.Score, finding.Summary)
+					}
+				}
+			}
+		}
+	}
+}
+
+func TestOnlyAFillsSurroundingsAreExamined(t *testing.T) {
+	m := ground(6, 1400, 900)
+	hole := blurDisc(m, image.Pt(1100, 620), 36)
+	expectFound(t, examine(t, Detector{}, &detect.Subject{Image: m}), hole, detect.Weak)
+
+	var examined atomic.Int64
+	p := newPicture(m, raster.Bytes{})
+	describe := p.describe
+	p.describe = func(window image.Rectangle) residual.Map {
+		examined.Add(int64(window.Dx() * window.Dy()))
+		return describe(window)
+	}
+	if _, err := builtIn().score(t.Context(), p); err != nil || 3*int(examined.Load()) > p.cells.Dx()*p.cells.Dy() {
+		t.Errorf("%d cells of %v were examined, %v", examined.Load(), p.cells, err)
+	}
+}
+
+func TestWindowsHoldEveryHunchAndDoNotOverlap(t *testing.T) {
+	rng := rand.New(rand.NewPCG(7, 7))
+	for range 100 {
+		cells := image.Rect(0, 0, 8+rng.IntN(400), 8+rng.IntN(300))
+		var hunches, wanted []image.Rectangle
+		for range rng.IntN(12) {
+			corner := image.Pt(rng.IntN(cells.Dx()), rng.IntN(cells.Dy()))
+			hunch := image.Rectangle{corner, corner.Add(image.Pt(1+rng.IntN(60), 1+rng.IntN(9)))}.Intersect(cells)
+			hunches, wanted = append(hunches, hunch), append(wanted, windowAround(hunch, cells))
+		}
+		windows := joined(wanted, cells)
+		for i, window := range windows {
+			if !window.In(cells) || slices.ContainsFunc(windows[:i], window.Overlaps) {
+				t.Fatalf("windows %v in %v", windows, cells)
+			}
+		}
+		for _, hunch := range hunches {
+			if !slices.ContainsFunc(windows, hunch.Inset(-leastMargin).Intersect(cells).In) {
+				t.Fatalf("%v and its margin are in none of %v", hunch, windows)
 			}
 		}
 	}

@@ -12,25 +12,25 @@ import (
 
 // teacher chooses the windows that the network learns from.
 type teacher struct {
-	model   *Model
-	samples []*Sample
+	reader  *reader
+	lessons []*lesson
 	rng     *rand.Rand
-	// cumulative sums up the samples' chances to be drawn.
+	// cumulative sums up the lessons' chances to be drawn.
 	cumulative []float64
 	// mistakes are untouched places that were lately taken for fills.
 	mistakes []spot
 }
 
-// spot is a cell of a sample.
+// spot is a cell of a lesson.
 type spot struct {
-	sample *Sample
+	lesson *lesson
 	at     image.Point
 }
 
-func newTeacher(m *Model, samples []*Sample, rng *rand.Rand) *teacher {
-	t, sum := &teacher{model: m, samples: samples, rng: rng}, 0.0
-	for _, s := range samples {
-		sum += math.Sqrt(float64(len(s.truth.Pix)))
+func newTeacher(r *reader, lessons []*lesson, rng *rand.Rand) *teacher {
+	t, sum := &teacher{reader: r, lessons: lessons, rng: rng}, 0.0
+	for _, l := range lessons {
+		sum += math.Sqrt(float64(len(l.truth.Pix)))
 		t.cumulative = append(t.cumulative, sum)
 	}
 	return t
@@ -38,21 +38,21 @@ func newTeacher(m *Model, samples []*Sample, rng *rand.Rand) *teacher {
 
 func (t *teacher) next() cellnet.Example {
 	chosen := t.choose()
-	s := chosen.sample
+	l := chosen.lesson
 	var window image.Rectangle
-	window.Min.X, window.Max.X = t.span(chosen.at.X, s.cells.W)
-	window.Min.Y, window.Max.Y = t.span(chosen.at.Y, s.cells.H)
+	window.Min.X, window.Max.X = t.span(chosen.at.X, l.cells.W)
+	window.Min.Y, window.Max.Y = t.span(chosen.at.Y, l.cells.H)
 
-	e := cellnet.Example{Grid: t.model.grid(s.view, window)}
-	e.Truth, e.Weight = s.answers(window)
+	e := cellnet.Example{Grid: t.reader.grid(l.view, window)}
+	e.Truth, e.Weight = l.answers(window)
 	t.dropFeatures(e.Basis)
-	if s.untouched() {
+	if l.untouched {
 		e.Scored = func(scores []float32) {
 			const remembered = 300
 			if worst := slices.Max(scores); worst > 0 {
 				cell := slices.Index(scores, worst) / kinds
 				at := window.Min.Add(image.Pt(cell%window.Dx(), cell/window.Dx()))
-				t.mistakes = append(t.mistakes[max(len(t.mistakes)-remembered, 0):], spot{s, at})
+				t.mistakes = append(t.mistakes[max(len(t.mistakes)-remembered, 0):], spot{l, at})
 			}
 		}
 	}
@@ -67,12 +67,12 @@ func (t *teacher) choose() spot {
 		t.mistakes = slices.Delete(t.mistakes, i, i+1)
 		return chosen
 	}
-	i, _ := slices.BinarySearch(t.cumulative, t.rng.Float64()*t.cumulative[len(t.samples)-1])
-	s := t.samples[i]
-	if len(s.filled) > 0 && t.rng.Float64() < inFillShare {
-		return spot{s, s.filled[t.rng.IntN(len(s.filled))]}
+	i, _ := slices.BinarySearch(t.cumulative, t.rng.Float64()*t.cumulative[len(t.lessons)-1])
+	l := t.lessons[i]
+	if len(l.filled) > 0 && t.rng.Float64() < inFillShare {
+		return spot{l, l.filled[t.rng.IntN(len(l.filled))]}
 	}
-	return spot{s, image.Pt(t.rng.IntN(s.cells.W), t.rng.IntN(s.cells.H))}
+	return spot{l, image.Pt(t.rng.IntN(l.cells.W), t.rng.IntN(l.cells.H))}
 }
 
 // span returns a random stretch of cells around at, within [0, n).
@@ -99,8 +99,8 @@ func (t *teacher) dropFeatures(basis simd.Matrix) {
 
 // answers returns the right scores of a window, and how much each counts. Inside a
 // fill of one kind, the other kind's score may be anything.
-func (s *Sample) answers(window image.Rectangle) (truth, weights []float32) {
-	shares, filled := s.truth.Crop(window), 0.0
+func (l *lesson) answers(window image.Rectangle) (truth, weights []float32) {
+	shares, filled := l.truth.Crop(window), 0.0
 	for _, share := range shares.Pix {
 		filled += float64(share) / 255
 	}
@@ -111,11 +111,11 @@ func (s *Sample) answers(window image.Rectangle) (truth, weights []float32) {
 
 	truth, weights = make([]float32, kinds*len(shares.Pix)), make([]float32, kinds*len(shares.Pix))
 	for i, share := range shares.Pix {
-		switch at := kinds*i + int(s.kind); {
+		switch at := kinds*i + int(l.kind); {
 		case share == 0:
 			copy(weights[kinds*i:], byKind[:])
-		case !blank(s.cells.At(window.Min.X+i%shares.W, window.Min.Y+i/shares.W)):
-			truth[at], weights[at] = float32(share)/255, byKind[s.kind]
+		case !blank(l.cells.At(window.Min.X+i%shares.W, window.Min.Y+i/shares.W)):
+			truth[at], weights[at] = float32(share)/255, byKind[l.kind]
 		}
 	}
 	return truth, weights

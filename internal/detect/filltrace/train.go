@@ -3,9 +3,7 @@ package filltrace
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"image"
 	"math"
 	"slices"
 	"sync"
@@ -15,45 +13,9 @@ import (
 	"github.com/pentimento/pentimento/internal/raster"
 )
 
-// Sample is an image to learn from, reduced to about two bytes a pixel.
-type Sample struct {
-	view
-	group string
-	size  image.Rectangle
-	kind  Kind
-	hole  raster.Region
-	// truth is 255 times the share of each cell that was filled, and filled lists
-	// the cells in which that is a half or more.
-	truth  raster.Bytes
-	filled []image.Point
-}
-
-// NewSample describes an image of the scene that group names; without a name it is
-// a scene of its own. mask is as large as the image and nonzero where a fill of
-// that kind is, or empty for an untouched image.
-func NewSample(img *raster.Image, group string, mask raster.Bytes, kind Kind) *Sample {
-	s := &Sample{view: newView(img, raster.Bytes{}), group: group, size: img.Bounds(), kind: kind}
-	s.truth = raster.New[uint8](s.cells.W, s.cells.H)
-	if !mask.Empty() {
-		s.hole, s.truth = raster.Region{Box: mask.Bounds(), Mask: mask}.Trim(), coverage(mask)
-	}
-	s.listFilled()
-	return s
-}
-
-func (s *Sample) listFilled() {
-	for i, share := range s.truth.Pix {
-		if share >= 128 {
-			s.filled = append(s.filled, image.Pt(i%s.cells.W, i/s.cells.W))
-		}
-	}
-}
-
-func (s *Sample) untouched() bool { return s.hole.Box.Empty() }
-
 // Options steers training. The zero value is usable.
 type Options struct {
-	// Steps is how long the network learns. By default it grows with the number of samples.
+	// Steps is how long each network learns. By default it grows with the number of samples.
 	Steps int
 	// Progress, if not nil, is called up to Stages times as the work goes on, never concurrently.
 	Progress func()
@@ -80,10 +42,10 @@ func Train(ctx context.Context, samples []*Sample, opts Options) (*Model, []Outc
 	if err != nil {
 		return nil, nil, err
 	}
-	// With more, the network learns a few scenes by heart.
+	// With more, a network learns a few scenes by heart.
 	const stepsPerSample, fewestSteps, mostSteps = 2, 2000, 40000
 	steps := cmp.Or(opts.Steps, min(max(stepsPerSample*len(samples), fewestSteps), mostSteps))
-	tick := ticker(folds*steps, opts.Progress)
+	tick := ticker(readers*folds*steps, opts.Progress)
 
 	// The last model leaves out no fold.
 	var models [folds + 1]*Model
@@ -101,8 +63,8 @@ func Train(ctx context.Context, samples []*Sample, opts Options) (*Model, []Outc
 		for i, s := range samples {
 			if fold[i] == k && failures[k] == nil {
 				var o odds
-				if o, failures[k] = models[k].score(ctx, s.view); failures[k] == nil {
-					areas[i] = o.areas()
+				if o, failures[k] = models[k].score(ctx, s.picture); failures[k] == nil {
+					areas[i] = models[k].areas(o)
 				}
 			}
 		}
@@ -150,8 +112,6 @@ func deal(samples []*Sample) ([]int, error) {
 	return fold, nil
 }
 
-var errNoFills = errors.New("too few masks mark an area of 32 × 32 px or more")
-
 // calibrate sets the scales from the areas that were found in untouched images.
 func (m *Model) calibrate(samples []*Sample, areas [][]area) {
 	for kind := range m.scales {
@@ -194,8 +154,8 @@ func scaleFor(peaks []float64) detect.Scale {
 	at := func(rate float64) float64 {
 		return start + excess/count*math.Log(count/float64(len(peaks))/rate)
 	}
-	// However quiet they are, a finding must be likely by the network's own odds.
-	const leastWeak, leastGap = 1, 1
+	// However quiet they are, a finding must be likely by the networks' own odds.
+	const leastWeak, leastGap = 0.5, 1
 	weak := max(at(weakRate), leastWeak)
 	return detect.Scale{Faint: weak / 2, Weak: weak, Strong: max(at(strongRate), weak+leastGap)}
 }

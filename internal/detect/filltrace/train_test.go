@@ -96,7 +96,7 @@ func TestDecodeNamesTheFault(t *testing.T) {
 		{[]byte(magic), "cut short"},
 		{builtInFile[:len(builtInFile)/2], "cut short"},
 		{changed(5000), "damaged"},
-		{changed(len(magic)), "format 2"},
+		{changed(len(magic)), "format 3"},
 	} {
 		if _, err := Decode(c.data); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
@@ -133,14 +133,16 @@ func BenchmarkDecode(b *testing.B) {
 	}
 }
 
-// The saved model was trained on pairs(9). It fails here if the descriptor or the
+// The saved models were trained on pairs(9). They fail here if a descriptor or a
 // network changes while the format's version does not.
-func TestSavedModelStillFindsFills(t *testing.T) {
-	data, err := os.ReadFile("testdata/format1.model")
-	if err != nil {
-		t.Fatal(err)
+func TestSavedModelsStillFindFills(t *testing.T) {
+	for format := 1; format <= version; format++ {
+		data, err := os.ReadFile(fmt.Sprintf("testdata/format%d.model", format))
+		if err != nil {
+			t.Fatal(err)
+		}
+		expectLearned(t, data)
 	}
-	expectLearned(t, data)
 }
 
 func expectLearned(t *testing.T, data []byte) {

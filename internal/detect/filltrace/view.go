@@ -1,160 +1,87 @@
 package filltrace
 
 import (
-	"context"
-	"encoding/binary"
-	"image"
+	"gonum.org/v1/gonum/mat"
 
-	"github.com/pentimento/pentimento/internal/cellnet"
 	"github.com/pentimento/pentimento/internal/feature/residual"
-	"github.com/pentimento/pentimento/internal/parallel"
 	"github.com/pentimento/pentimento/internal/raster"
 	"github.com/pentimento/pentimento/internal/simd"
 )
 
-// view is an image as the model sees it.
+// view is a grid of descriptors, and what is usual among them.
 type view struct {
-	cells    residual.Map
+	cells residual.Map
+	// baseline predicts a descriptor from the content terms: it is what the view's
+	// own cells of that contrast and brightness show.
 	baseline simd.Matrix
-	// ignored is nonzero at the cells that are to be left out, or empty.
-	ignored raster.Bytes
-	// afar is the view of a large image at a quarter of its size, or nil. It shows
-	// the fills whose edges are too far apart to be seen together.
-	afar *view
 }
 
-func newView(img *raster.Image, ignore raster.Bytes) view {
-	v := view{cells: residual.Describe(img), ignored: coverage(ignore)}
-	v.baseline = fitBaseline(v.cells, v.ignored)
-	if min(img.Y.W, img.Y.H) >= reduction*leastReducedSide {
-		var small raster.Image
-		var ignoreSmall raster.Bytes
-		parallel.Do(
-			func() { small.Y = reduced(img.Y) }, func() { small.Cb = reduced(img.Cb) },
-			func() { small.Cr = reduced(img.Cr) }, func() { ignoreSmall = reduced(ignore) },
-		)
-		v.afar = new(newView(&small, ignoreSmall))
+// A cell's raw values are its descriptor, and terms that say what it shows, the first of which is 1.
+const contentTerms = 8
+
+// readCells writes the raw values of the cells from (x, y) to the right.
+func readCells(dst simd.Matrix, cells residual.Map, x, y int) {
+	// These bring the levels of ordinary photos to about ±1.
+	const usualShapes, usualColours, usualBrightness, spread = 150, 110, 175, 32
+	for i := range dst.Rows {
+		d, row := cells.At(x+i, y), dst.Row(i)
+		simd.Widen(row[:len(d)], d)
+		shapes := (float32(d.Level(residual.Shapes)) - usualShapes) / spread
+		colours := (float32(d.Level(residual.Colours)) - usualColours) / spread
+		light := (float32(d.Level(residual.Brightness)) - usualBrightness) / spread
+		*(*[contentTerms]float32)(row[len(d):]) = [...]float32{
+			1, shapes, colours, light, shapes * shapes, light * light, shapes * light, shapes * colours,
+		}
+	}
+}
+
+// blank reports whether a cell and its surroundings have one brightness, as a
+// blown highlight or a page's margin has. It says nothing about the camera.
+func blank(d residual.Descriptor) bool { return d.Level(residual.Shapes) == 0 }
+
+// newView fits the baseline to the cells that are zero in ignored, which may be empty.
+func newView(cells residual.Map, ignored raster.Bytes) view {
+	// More cells than enough no longer change the fit; the ridge, in cells, holds
+	// it steady where all are alike.
+	const enough, ridge = 8000, 4
+	n := cells.Size
+	raw, moments := simd.NewMatrix(cells.W, n+contentTerms), simd.NewMatrix(contentTerms, n+contentTerms)
+	for y := 0; y < cells.H; y += max(cells.W*cells.H/enough, 1) {
+		readCells(raw, cells, 0, y)
+		for x := range cells.W {
+			if blank(cells.At(x, y)) || !ignored.Empty() && ignored.Row(y)[x] != 0 {
+				clear(raw.Row(x))
+			}
+		}
+		simd.MulAdd(moments, raw.Slice(0, cells.W, n, raw.Cols).T(), raw)
+	}
+	normal := widened(moments.Slice(0, contentTerms, n, raw.Cols))
+	for i := range contentTerms {
+		// The constant term is hardly held back.
+		normal.Set(i, i, normal.At(i, i)+ridge*max(min(float64(i), 1), 0.01))
+	}
+	var solution mat.Dense
+	v := view{cells, simd.NewMatrix(contentTerms, n)}
+	if solution.Solve(normal, widened(moments.Slice(0, contentTerms, 0, n))) == nil {
+		for i, value := range solution.RawMatrix().Data {
+			v.baseline.Data[i] = float32(value)
+		}
 	}
 	return v
 }
 
-const reduction, leastReducedSide = 4, 256
-
-// reduced returns the means of 4 × 4 pixels, without the last rows and columns that are too few.
-func reduced(p raster.Bytes) raster.Bytes {
-	out := raster.New[uint8](p.W/reduction, p.H/reduction)
-	for y := range out.H {
-		a, b, c, d := p.Row(4*y), p.Row(4*y+1), p.Row(4*y+2), p.Row(4*y+3)
-		for x := range out.W {
-			// Two sums of eight pixels each, side by side in one word.
-			pairs := func(row []uint8) uint32 {
-				four := binary.LittleEndian.Uint32(row[4*x:])
-				return four&0xff00ff + four>>8&0xff00ff
-			}
-			sums := pairs(a) + pairs(b) + pairs(c) + pairs(d)
-			out.Pix[y*out.W+x] = uint8((sums&0xffff + sums>>16 + 8) / 16)
-		}
-	}
+func widened(m simd.Matrix) *mat.Dense {
+	out := mat.NewDense(m.Rows, m.Cols, nil)
+	out.Apply(func(i, j int, _ float64) float64 { return float64(m.At(i, j)) }, out)
 	return out
 }
 
-func (v view) bounds() image.Rectangle { return image.Rect(0, 0, v.cells.W, v.cells.H) }
-
-// coverage returns 255 times the share of each cell that a mask marks.
-func coverage(mask raster.Bytes) raster.Bytes {
-	out := raster.New[uint8](residual.Cells(mask.W), residual.Cells(mask.H))
-	for i := range out.Pix {
-		corner := image.Pt(i%out.W, i/out.W).Mul(residual.Cell)
-		cell := image.Rect(0, 0, residual.Cell, residual.Cell).Add(corner).Intersect(mask.Bounds())
-		marked := 0
-		for y := cell.Min.Y; y < cell.Max.Y; y++ {
-			for _, v := range mask.Row(y)[cell.Min.X:cell.Max.X] {
-				marked += int(min(v, 1))
-			}
-		}
-		out.Pix[i] = uint8(255 * marked / (cell.Dx() * cell.Dy()))
-	}
-	return out
-}
-
-// grid presents a window of a view's cells to the network.
-func (m *Model) grid(v view, window image.Rectangle) cellnet.Grid {
-	basis := m.whitening.basis(v.baseline)
-	toMixture := chainBasis(basis)
-	return cellnet.Grid{W: window.Dx(), H: window.Dy(), Basis: basis, Read: func(dst simd.Matrix, y int) {
-		readCells(dst, v.cells, window.Min.X, window.Min.Y+y)
-		m.chain.addMargins(dst, toMixture)
-	}}
-}
-
-// toCoarser maps the centres of pixels to those of a grid that is coarser by a factor.
-func toCoarser(factor float64) raster.Affine {
-	return raster.Shift(0.5, 0.5).Then(raster.Scale(1/factor, 1/factor)).Then(raster.Shift(-0.5, -0.5))
-}
-
-// odds holds, for each kind, the log-odds that each cell was filled.
-type odds [kinds]raster.Floats
-
-func (m *Model) score(ctx context.Context, v view) (o odds, err error) {
-	fromAfar, err := m.smoothFromAfar(ctx, v)
-	if err != nil {
-		return o, err
-	}
-	limits := v.limits()
-	// Nothing refers to the descriptors after this, so they can be freed before the coarser grids are made.
-	scores, err := m.net.Score(ctx, m.grid(v, v.bounds()))
-	if err != nil {
-		return o, err
-	}
-	for kind := range o {
-		o[kind] = raster.New[float32](limits.W, limits.H)
-		for i := range limits.Pix {
-			o[kind].Pix[i] = scores[kinds*i+kind]
+// blanks lists the indices of the blank cells.
+func (v view) blanks() (indices []int) {
+	for i := range v.cells.W * v.cells.H {
+		if blank(v.cells.At(i, 0)) {
+			indices = append(indices, i)
 		}
 	}
-	// The view from afar draws a vaguer outline, and must not widen a sharp one.
-	const afarDiscount = 0.5
-	for i, value := range fromAfar.Pix {
-		o[Smooth].Pix[i] = max(o[Smooth].Pix[i], value-afarDiscount)
-	}
-	for _, plane := range o {
-		for i, limit := range limits.Pix {
-			plane.Pix[i] = min(plane.Pix[i], limit)
-		}
-	}
-	return o, nil
-}
-
-// smoothFromAfar returns the odds of a smooth fill by the view from afar, if there
-// is one. A texture's trace does not survive the reduction.
-func (m *Model) smoothFromAfar(ctx context.Context, v view) (raster.Floats, error) {
-	if v.afar == nil {
-		return raster.Floats{}, nil
-	}
-	coarse, err := m.score(ctx, *v.afar)
-	if err != nil {
-		return raster.Floats{}, err
-	}
-	// The filter leaves small areas to the near view, which has more to go by.
-	fine := raster.New[float32](v.cells.W, v.cells.H)
-	raster.Warp(fine, raster.Filtered(coarse[Smooth], raster.Box(1)), toCoarser(reduction))
-	return fine, nil
-}
-
-// limits returns the highest odds that each cell may have. A blank cell may join a
-// fill's area, but is no evidence for it.
-func (v view) limits() raster.Floats {
-	const anyCell, blankCell, ignoredCell = 100, 0.1, -10
-	limits := raster.New[float32](v.cells.W, v.cells.H)
-	for i := range limits.Pix {
-		switch {
-		case !v.ignored.Empty() && v.ignored.Pix[i] != 0:
-			limits.Pix[i] = ignoredCell
-		case blank(v.cells.At(i, 0)):
-			limits.Pix[i] = blankCell
-		default:
-			limits.Pix[i] = anyCell
-		}
-	}
-	return limits
+	return indices
 }

@@ -8,128 +8,100 @@
 package residual
 
 import (
-	"sync"
+	"encoding/binary"
+	"image"
 
 	"github.com/pentimento/pentimento/internal/parallel"
 	"github.com/pentimento/pentimento/internal/raster"
-	"github.com/pentimento/pentimento/internal/simd"
 )
 
 const (
 	// Cell is the side of a cell in pixels.
 	Cell = 8
-	// Size is the number of bytes in a descriptor.
-	Size = sumsPerFilter * len(bank)
 
 	sumsPerFilter = 4
-	// An image is worked through in tiles whose planes stay in the second cache.
-	tileCells = 16
-	// reach is further than any filter looks, through all the planes before it.
-	reach    = 8
-	tileSpan = tileCells*Cell + 2*reach
-	margin   = reach * (tileSpan + 1)
 )
 
 // Descriptor holds logarithmic levels, 16 to the octave, with 0 for no response.
-type Descriptor [Size]uint8
+type Descriptor []uint8
 
 // Level returns the level of the filter's plain sum.
-func (d *Descriptor) Level(f Filter) uint8 { return d[sumsPerFilter*f] }
+func (d Descriptor) Level(f Filter) uint8 { return d[sumsPerFilter*f] }
 
-// Map holds the descriptors of an image's cells. The image is mirrored at its
-// border to fill the last cells of a row or column.
+// Map holds a grid of descriptors of Size bytes each.
 type Map struct {
-	// Levels holds the descriptor of cell (x, y) from Levels[(y*W+x)*Size].
-	Levels []uint8
-	W, H   int
+	// Levels holds descriptor (x, y) from Levels[(y*W+x)*Size].
+	Levels     []uint8
+	W, H, Size int
 }
 
-// At returns the descriptor of cell (x, y).
-func (m Map) At(x, y int) *Descriptor { return (*Descriptor)(m.Levels[(y*m.W+x)*Size:]) }
+func newMap(size image.Point, depth int) Map {
+	return Map{make([]uint8, size.X*size.Y*depth), size.X, size.Y, depth}
+}
 
-// Cells returns how many cells cover a length in pixels.
-func Cells(pixels int) int { return (pixels + Cell - 1) / Cell }
+// At returns descriptor (x, y).
+func (m Map) At(x, y int) Descriptor { return m.run(x, y, 1) }
 
-// Describe returns the descriptors of all the image's cells.
-func Describe(img *raster.Image) Map {
-	m := Map{W: Cells(img.Y.W), H: Cells(img.Y.H)}
-	m.Levels = make([]uint8, m.W*m.H*Size)
-	parallel.Ranges(m.H, tileCells, func(top, bottom int) {
+// run returns n descriptors from (x, y) to the right.
+func (m Map) run(x, y, n int) []uint8 { return m.Levels[(y*m.W+x)*m.Size:][:n*m.Size] }
+
+// Bounds returns the grid's rectangle.
+func (m Map) Bounds() image.Rectangle { return image.Rect(0, 0, m.W, m.H) }
+
+// Crop returns a copy of a part of the grid.
+func (m Map) Crop(window image.Rectangle) Map {
+	out := newMap(window.Size(), m.Size)
+	for y := range out.H {
+		copy(out.run(0, y, out.W), m.run(window.Min.X, window.Min.Y+y, out.W))
+	}
+	return out
+}
+
+// Size returns the number of bytes in the bank's descriptors.
+func (b *Bank) Size() int { return sumsPerFilter * len(b.filters) }
+
+// Side returns the side in pixels of the square that one descriptor covers.
+func (b *Bank) Side() int { return b.span * Cell }
+
+// Grid returns the descriptors' grid for an image of the given size. The image is
+// mirrored at its border to fill the last of a row or column.
+func (b *Bank) Grid(size image.Point) image.Rectangle {
+	return image.Rectangle{Max: size.Add(image.Pt(b.Side()-1, b.Side()-1)).Div(b.Side())}
+}
+
+// Describe returns the descriptors in a window of the image's Grid.
+func (b *Bank) Describe(img *raster.Image, window image.Rectangle) Map {
+	m := newMap(window.Size(), b.Size())
+	across, down := tileAcross/b.span, tileDown/b.span
+	parallel.Ranges(m.H, down, func(top, bottom int) {
 		t := tiles.Get().(*tile)
 		defer tiles.Put(t)
-		for left := 0; left < m.W; left += tileCells {
-			t.load(img, left*Cell-reach, top*Cell-reach, (bottom-top)*Cell+2*reach)
-			t.derive()
+		for left := 0; left < m.W; left += across {
+			n := min(across, m.W-left)
+			t.fill(b, img, window.Min.Add(image.Pt(left, top)).Mul(b.Side()), image.Pt(n, bottom-top).Mul(b.Side()))
 			for y := top; y < bottom; y++ {
-				t.describeRow(m.Levels[(y*m.W+left)*Size:][:min(tileCells, m.W-left)*Size], y-top)
+				if dst, row := m.run(left, y, n), (y-top)*b.span; b.span == 1 {
+					copy(dst, t.levels(b, 0, row, n))
+				} else {
+					meanOfFour(dst, t.levels(b, 0, row, 2*n), t.levels(b, 1, row+1, 2*n), m.Size)
+				}
 			}
 		}
 	})
 	return m
 }
 
-type tile struct {
-	samples []int16
-	rows    int
-	levels  [tileCells * Size]uint8
-}
-
-var tiles = sync.Pool{New: func() any {
-	t := &tile{samples: make([]int16, planeCount.start()+margin), rows: tileSpan}
-	for i := range t.plane(ones) {
-		t.plane(ones)[i] = 1
-	}
-	return t
-}}
-
-func (t *tile) plane(p plane) []int16 { return t.samples[p.start():][:t.rows*tileSpan] }
-
-func (t *tile) load(img *raster.Image, left, top, rows int) {
-	t.rows = rows
-	from, to := max(-left, 0), min(img.Y.W-left, tileSpan)
-	for p, pixels := range img.Planes() {
-		for y := range rows {
-			dst, src := t.plane(plane(p))[y*tileSpan:][:tileSpan], pixels.Row(mirror(top+y, pixels.H))
-			simd.Extend(dst[from:to], src[left+from:])
-			for x := range from {
-				dst[x] = int16(src[mirror(left+x, len(src))])
-			}
-			for x := to; x < min(to+Cell+reach, tileSpan); x++ {
-				dst[x] = int16(src[mirror(left+x, len(src))])
-			}
+// meanOfFour averages two rows of descriptors, whose size is a multiple of 8, two by two.
+func meanOfFour(dst, upper, lower []uint8, size int) {
+	const even, half = 0x00ff00ff00ff00ff, 0x0002000200020002
+	word := binary.LittleEndian.Uint64
+	for from := 0; from < len(dst); from += size {
+		for i := range size / 8 {
+			at := 2*from + 8*i
+			a, b, c, d := word(upper[at:]), word(upper[at+size:]), word(lower[at:]), word(lower[at+size:])
+			evens := a&even + b&even + c&even + d&even + half
+			odds := a>>8&even + b>>8&even + c>>8&even + d>>8&even + half
+			binary.LittleEndian.PutUint64(dst[from+8*i:], evens>>2&even|odds>>2&even<<8)
 		}
 	}
-}
-
-// mirror folds i into [0, n) about the first and last pixel.
-func mirror(i, n int) int {
-	if i < 0 {
-		i = -i
-	}
-	if i >= n {
-		i = max(2*n-2-i, 0)
-	}
-	return i
-}
-
-// derive fills the other planes. Near the tile's edge they hold leftovers, which
-// never come within reach of a cell.
-func (t *tile) derive() {
-	for _, group := range steps {
-		for _, s := range group {
-			if s.taps != nil {
-				simd.Stencil(t.plane(s.dst), t.samples, s.taps, s.shift)
-			} else {
-				simd.LeastMagnitude(t.plane(s.dst), t.plane(s.leastOf[0]), t.plane(s.leastOf[1]))
-			}
-		}
-	}
-}
-
-func (t *tile) describeRow(dst []uint8, row int) {
-	cells, first := (len(dst)/Size+1)&^1, t.samples[(row*Cell+reach)*tileSpan+reach:]
-	for i, f := range &bank {
-		simd.CellLevels(t.levels[i*sumsPerFilter:], Size, first, tileSpan, cells, f.taps, f.tight, looseOverTight*f.tight)
-	}
-	copy(dst, t.levels[:])
 }

@@ -1,6 +1,7 @@
 package residual
 
 import (
+	"hash/crc32"
 	"image"
 	"math"
 	"math/rand/v2"
@@ -20,26 +21,48 @@ func noise(w, h int, seed uint64) *raster.Image {
 	return img
 }
 
+func describe(b *Bank, img *raster.Image) Map { return b.Describe(img, b.Grid(img.Bounds().Size())) }
+
+// Saved models were trained on these very bytes.
+func TestFullDescriptorsNeverChange(t *testing.T) {
+	if got := crc32.ChecksumIEEE(describe(Full, noise(301, 205, 6)).Levels); got != 0xb412e7dd {
+		t.Errorf("checksum %#x", got)
+	}
+}
+
 func TestDescriptorsDoNotDependOnTiles(t *testing.T) {
-	whole, box := noise(300, 290, 1), image.Rect(5*Cell, 3*Cell, 300, 290)
-	part := Describe(&raster.Image{Y: whole.Y.Crop(box), Cb: whole.Cb.Crop(box), Cr: whole.Cr.Crop(box)})
-	all := Describe(whole)
-	for y := 1; y < part.H; y++ {
-		for x := 1; x < part.W; x++ {
-			if *part.At(x, y) != *all.At(x+5, y+3) {
-				t.Fatalf("cell (%d, %d) changed with the crop", x, y)
-			}
+	img, window := noise(300, 290, 1), image.Rect(5, 1, 19, 17)
+	for _, b := range []*Bank{Full, Brief} {
+		if !slices.Equal(b.Describe(img, window).Levels, describe(b, img).Crop(window).Levels) {
+			t.Errorf("the descriptors of %d bytes changed with the window", b.Size())
 		}
 	}
 }
 
 func TestLeftoversDoNotReachSmallImages(t *testing.T) {
 	for _, size := range [][2]int{{1, 1}, {2, 9}, {7, 3}, {129, 17}, {17, 131}} {
-		img := noise(size[0], size[1], 2)
-		first := Describe(img)
-		Describe(noise(200, 200, 3))
-		if !slices.Equal(first.Levels, Describe(img).Levels) {
-			t.Errorf("%v: the descriptors depend on the image before", size)
+		for _, b := range []*Bank{Full, Brief} {
+			img := noise(size[0], size[1], 2)
+			first := describe(b, img)
+			describe(Full, noise(200, 200, 3))
+			if !slices.Equal(first.Levels, describe(b, img).Levels) {
+				t.Errorf("%v: the descriptors depend on the image before", size)
+			}
+		}
+	}
+}
+
+func TestBriefIsTheMeanOfFourCells(t *testing.T) {
+	img, cells := noise(160, 112, 7), *Brief
+	cells.span = 1
+	fine, coarse := describe(&cells, img), describe(Brief, img)
+	for i, got := range coarse.Levels {
+		x, y, k, sum := i/coarse.Size%coarse.W, i/coarse.Size/coarse.W, i%coarse.Size, 2
+		for j := range 4 {
+			sum += int(fine.At(2*x+j%2, 2*y+j/2)[k])
+		}
+		if int(got) != sum/4 {
+			t.Fatalf("level %d of (%d, %d) is %d, want %d", k, x, y, got, sum/4)
 		}
 	}
 }
@@ -57,7 +80,7 @@ func TestGrainAgainstItsDefinition(t *testing.T) {
 	}
 	// The logarithm is linear within an octave and rounded down.
 	const tolerance = 2.4
-	if got, want := float64(Describe(img).At(2, 1).Level(Grain)), 16*math.Log2(1+sum/4); math.Abs(got-want) > tolerance {
+	if got, want := float64(describe(Full, img).At(2, 1).Level(Grain)), 16*math.Log2(1+sum/4); math.Abs(got-want) > tolerance {
 		t.Errorf("level %g, want %g", got, want)
 	}
 }
@@ -67,14 +90,18 @@ func TestAPlainImageHasNoDetail(t *testing.T) {
 	for i := range img.Y.Pix {
 		img.Y.Pix[i], img.Cb.Pix[i], img.Cr.Pix[i] = 255, 30, 200
 	}
-	if d := Describe(img).At(2, 2); slices.Max(d[sumsPerFilter:]) != 0 || d.Level(Brightness) == 0 {
+	if d := describe(Full, img).At(2, 2); slices.Max(d[sumsPerFilter:]) != 0 || d.Level(Brightness) == 0 {
 		t.Errorf("got %v", d)
 	}
 }
 
 func BenchmarkDescribeMegapixel(b *testing.B) {
 	img := noise(1000, 1000, 5)
-	for b.Loop() {
-		Describe(img)
+	for name, bank := range map[string]*Bank{"full": Full, "brief": Brief} {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				describe(bank, img)
+			}
+		})
 	}
 }
