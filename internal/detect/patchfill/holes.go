@@ -22,6 +22,8 @@ const (
 	oneMapShare = 0.8
 	// inRowsShare of them run in rows if they may be pins, keys or windows.
 	inRowsShare = 0.7
+	// afar, in pixels, is beyond where most inpainters look for small pieces.
+	afar = 256
 	// trials is how many links are tried as the one that the others follow.
 	trials = 48
 )
@@ -68,7 +70,7 @@ func (s *survey) findHoles(odds raster.Floats) (holes []hole) {
 }
 
 func (h hole) isPlainCopy() bool {
-	return len(h.links) >= minPieces && (pieces(h.links) < minPieces || oneMap(h.links) >= oneMapShare)
+	return len(h.links) >= minPieces && (len(pieces(h.links)) < minPieces || oneMap(h.links) >= oneMapShare)
 }
 
 // isSourceOf reports whether most of h's matches lead into a hole with more evidence.
@@ -119,37 +121,44 @@ func (s *survey) links(h hole) (links []link) {
 			}
 		}
 	}
-	return slices.DeleteFunc(links, func(l link) bool { return l.offset == offset{} })
+	// In a large photo, a match from afar that no other cell shares is mostly chance.
+	shared := pieces(links)
+	return slices.DeleteFunc(links, func(l link) bool {
+		return l.offset == offset{} || l.offset.length() > afar && shared[l.piece()] == 1
+	})
 }
 
 // sources returns the pixels outside the target that the links lead to.
 func sources(links []link, target raster.Region, bounds image.Rectangle) raster.Region {
-	square := func(l link) image.Rectangle {
-		return image.Rect(0, 0, cellSide, cellSide).Add(l.at).Add(l.offset.point()).Intersect(bounds)
-	}
 	var all raster.Region
+	var squares []image.Rectangle
 	for _, l := range links {
-		all.Box = all.Box.Union(square(l))
+		square := image.Rect(0, 0, cellSide, cellSide).Add(l.at).Add(l.offset.point()).Intersect(bounds)
+		if !target.Contains(square.Min.X+cellSide/2, square.Min.Y+cellSide/2) {
+			squares, all.Box = append(squares, square), all.Box.Union(square)
+		}
 	}
 	all.Mask = raster.New[uint8](all.Box.Dx(), all.Box.Dy())
-	for _, l := range links {
-		box := square(l).Sub(all.Box.Min)
-		for y := box.Min.Y; y < box.Max.Y; y++ {
-			for x := box.Min.X; x < box.Max.X; x++ {
-				all.Mask.Row(y)[x] = 255
+	for _, square := range squares {
+		for y := square.Min.Y; y < square.Max.Y; y++ {
+			for x := square.Min.X; x < square.Max.X; x++ {
+				all.Mask.Row(y - all.Box.Min.Y)[x-all.Box.Min.X] = 255 * uint8(count(!target.Contains(x, y)))
 			}
 		}
 	}
-	return all.Without(target)
+	return all
 }
 
-// pieces returns the number of different offsets.
-func pieces(links []link) int {
-	seen := map[offset]bool{}
+// piece is the same for the links of one piece, give or take a pixel.
+func (l link) piece() offset { return offset{l.offset.x >> 1, l.offset.y >> 1} }
+
+// pieces counts the links of each piece.
+func pieces(links []link) map[offset]int {
+	counts := map[offset]int{}
 	for _, l := range links {
-		seen[offset{l.offset.x >> 1, l.offset.y >> 1}] = true
+		counts[l.piece()]++
 	}
-	return len(seen)
+	return counts
 }
 
 // inRows returns the share of the links that run along an axis.

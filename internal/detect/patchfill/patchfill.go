@@ -85,7 +85,7 @@ func heat(odds raster.Floats) raster.Bytes {
 func describe(subject *detect.Subject, h hole, odds raster.Floats) detect.Finding {
 	f := detect.Finding{Score: scale.Score(h.evidence), Target: subject.Allowed(h.pixels(odds, subject.Image.Bounds()))}
 	f.Source = subject.Allowed(sources(h.links, f.Target, subject.Image.Bounds()))
-	size, count := fmt.Sprintf("A %d × %d px area", f.Target.Box.Dx(), f.Target.Box.Dy()), pieces(h.links)
+	size := fmt.Sprintf("A %d × %d px area", f.Target.Box.Dx(), f.Target.Box.Dy())
 	switch {
 	case len(h.links) < minPieces:
 		f.Score = min(f.Score, unsure)
@@ -98,7 +98,7 @@ func describe(subject *detect.Subject, h hole, odds raster.Floats) detect.Findin
 		f.Score = min(f.Score, unsure)
 		f.Summary = size + " repeats its surroundings in rows and columns, as a fill may, but also a manufactured thing."
 	default:
-		f.Summary = fmt.Sprintf("%s is a mosaic: about %d pieces of it repeat other parts of the image, as content-aware fill or a clone brush leaves them.", size, count)
+		f.Summary = fmt.Sprintf("%s is a mosaic: about %d pieces of it repeat other parts of the image, as content-aware fill or a clone brush leaves them.", size, len(pieces(h.links)))
 	}
 	return f
 }
