@@ -172,18 +172,18 @@ func inRows(links []link) float64 {
 	return float64(along) / float64(len(links))
 }
 
-// inSlantedRows returns the largest share of the links that run both ways along one line.
+// inSlantedRows returns the largest share of the links that take short steps both ways along one line.
 // A fill takes its pieces from one side; the steps of a drawn slope, or a façade seen
 // askew, match to either.
 func inSlantedRows(links []link) float64 {
-	const tolerance, lopsided = 1.5, 4
+	const tolerance, lopsided, longestStep = 1.5, 4, 40
 	most := 0
 	for trial := range min(trials, len(links)) {
 		heading := links[trial*len(links)/min(trials, len(links))].offset.point()
 		reach := tolerance * math.Hypot(float64(heading.X), float64(heading.Y))
 		var ways [2]int
 		for _, l := range links {
-			if d := l.offset.point(); math.Abs(float64(heading.X*d.Y-heading.Y*d.X)) <= reach {
+			if d := l.offset.point(); l.offset.length() <= longestStep && math.Abs(float64(heading.X*d.Y-heading.Y*d.X)) <= reach {
 				ways[count(heading.X*d.X+heading.Y*d.Y > 0)]++
 			}
 		}
