@@ -33,8 +33,7 @@ func WriteBytes(path string, data []byte) error {
 }
 
 func write(path string, fill func(io.Writer) error) error {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		// A rename would replace a device or a pipe, such as /dev/stdout.
+	if isSpecial(path) {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {
 			return err
@@ -59,6 +58,12 @@ func write(path string, fill func(io.Writer) error) error {
 	return os.Rename(file.Name(), path)
 }
 
+// isSpecial reports whether path is a device or a pipe, such as /dev/stdout, which a rename would replace.
+func isSpecial(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && !info.Mode().IsRegular()
+}
+
 func newDraft(folder string) (*os.File, error) {
 	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return nil, err
@@ -75,6 +80,17 @@ func Prepare(folder string) error {
 		return fmt.Errorf("cannot write to the folder %s: %w", folder, withoutDraft(err))
 	}
 	return errors.Join(file.Close(), os.Remove(file.Name()))
+}
+
+// PrepareFile is Prepare for the folder of a file that Write will be given.
+func PrepareFile(path string) error {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return fmt.Errorf("cannot write %s: it is a folder", path)
+	}
+	if isSpecial(path) {
+		return nil
+	}
+	return Prepare(filepath.Dir(path))
 }
 
 // withoutDraft drops the name of a draft, which means nothing to the user.

@@ -36,3 +36,17 @@ func TestRemoveDraftsSparesOtherFiles(t *testing.T) {
 		t.Errorf("left %v", entries)
 	}
 }
+
+func TestPrepareFileTakesAPipeAndRefusesAFolder(t *testing.T) {
+	if err := PrepareFile(t.TempDir()); err == nil {
+		t.Error("a folder passed for a file")
+	}
+	// No file can be made beside this one, not even by root.
+	const stream = "/dev/fd/2"
+	if !isSpecial(stream) {
+		t.Skip("standard error is no device or pipe here")
+	}
+	if err := PrepareFile(stream); err != nil {
+		t.Error(err)
+	}
+}

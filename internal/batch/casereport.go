@@ -34,16 +34,17 @@ func (r *Run) WriteReport(ctx context.Context, budget *Budget) (path string, err
 // the same title is another command's or the user's own, and is kept under a number.
 func replaceReport(ctx context.Context, folder, title string, write func(context.Context, io.Writer) error) error {
 	path := filepath.Join(folder, ReportName)
+	replaceable := !exists(path)
 	if old, err := os.Open(path); err == nil {
-		replaceable := casefile.IsReport(old, title)
+		replaceable = casefile.IsReport(old, title)
 		old.Close()
-		for n := 1; !replaceable; n++ {
-			if kept := filepath.Join(folder, fmt.Sprintf("report-%d.html", n)); !exists(kept) {
-				if err := os.Rename(path, kept); err != nil {
-					return err
-				}
-				replaceable = true
+	}
+	for n := 1; !replaceable; n++ {
+		if kept := filepath.Join(folder, fmt.Sprintf("report-%d.html", n)); !exists(kept) {
+			if err := os.Rename(path, kept); err != nil {
+				return err
 			}
+			replaceable = true
 		}
 	}
 	return atomicfile.Write(path, func(w io.Writer) error { return write(ctx, w) })

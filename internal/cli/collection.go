@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -137,12 +136,12 @@ func prepareFolder(path string) error {
 	return atomicfile.Prepare(path)
 }
 
-// prepareFile is prepareFolder for the folder of a file.
+// prepareFile is prepareFolder for a file.
 func prepareFile(path string) error {
 	if path == "" {
 		return nil
 	}
-	return atomicfile.Prepare(filepath.Dir(path))
+	return atomicfile.PrepareFile(path)
 }
 
 func needsImages(example string) cobra.PositionalArgs {

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"image"
 	"slices"
+	"sync/atomic"
 
 	"github.com/gen2brain/heic"
 
@@ -35,12 +36,17 @@ func decodeHEIC(data []byte) (image.Image, error) {
 	}
 	size := h.size(h.primary)
 	whole, failures := raster.NewImage(size.X, size.Y), make([]error, len(tiles))
+	var failed atomic.Bool
 	parallel.For(len(tiles), func(i int) {
+		if failed.Load() {
+			return
+		}
 		picture, err := h.decodeHEVC(tiles[i].file())
 		if err == nil && picture.Bounds().Size() != tiles[i].place.Size() {
 			err = errors.New("a tile is not of the size that it states")
 		}
 		if failures[i] = err; err != nil {
+			failed.Store(true)
 			return
 		}
 		place := tiles[i].place.Intersect(whole.Bounds())

@@ -30,6 +30,7 @@ func (h heif) tiles(data []byte) []tile {
 	down, across := grid.next(1)+1, grid.next(1)+1
 	if len(grid) != 2*sizeLength || image.Pt(grid.next(sizeLength), grid.next(sizeLength)) != whole || len(items) != across*down ||
 		min(side.X, side.Y) < smallestTile || max(side.X, side.Y) > largestTile ||
+		across*side.X*down*side.Y > 4*whole.X*whole.Y || // most of their pixels would lie outside it
 		across != (whole.X+side.X-1)/side.X || down != (whole.Y+side.Y-1)/side.Y {
 		return nil
 	}
