@@ -24,10 +24,14 @@ type Recipe struct {
 	Pastes int
 	// Flat takes the source from the plainest of several places, not from a detailed one.
 	Flat bool
+	// Salient takes a thing that stands out from a calm ground, as people do.
+	Salient bool
 	// Square cuts a square rather than a random outline.
 	Square bool
 	// InLine puts the copy in the row or the column of its source, where there is room.
 	InLine bool
+	// OnGrid moves the copy by whole blocks of a JPEG, as a round number often does.
+	OnGrid bool
 	// Object cuts along the edges in the picture, as one does to lift an object.
 	Object bool
 	Brush
@@ -61,7 +65,7 @@ func Clone(rng *rand.Rand, m *raster.Image, recipe Recipe, earlier ...Copy) []Co
 	}
 	source := outline(rng, recipe.Side, recipe.Square)
 	var ok bool
-	if source.Box, ok = pickSource(rng, m.Y, source.Box, recipe.Flat, taken); !ok {
+	if source.Box, ok = pickSource(rng, m.Y, source.Box, recipe, taken); !ok {
 		return nil
 	}
 	if recipe.Object {
@@ -82,6 +86,9 @@ func Clone(rng *rand.Rand, m *raster.Image, recipe Recipe, earlier ...Copy) []Co
 			break
 		}
 		move := box.Min.Sub(changed.Min)
+		if recipe.OnGrid {
+			move = move.Div(8).Mul(8)
+		}
 		copies = append(copies, Paste(m, source, recipe.Change.Then(raster.Shift(float64(move.X), float64(move.Y))), recipe.Brush))
 		taken = append(taken, box)
 	}
@@ -150,29 +157,41 @@ func objectIn(m *raster.Image, region raster.Region) raster.Region {
 	return raster.Region{Box: parts[0].Box.Add(region.Box.Min), Mask: parts[0].Mask}
 }
 
-// pickSource tries a few places for a box, and takes the most detailed or the
-// plainest. A place that is all one level would leave nothing to find.
-func pickSource(rng *rand.Rand, luma raster.Bytes, box image.Rectangle, flat bool, taken []image.Rectangle) (best image.Rectangle, found bool) {
+// pickSource tries a few places for a box, and takes the one that suits the recipe best.
+// A place that is all one level would leave nothing to find.
+func pickSource(rng *rand.Rand, luma raster.Bytes, box image.Rectangle, recipe Recipe, taken []image.Rectangle) (best image.Rectangle, found bool) {
 	const leastDetail = 0.3
-	bestMerit := math.Inf(-1)
-	for range 4 {
+	bestMerit, tries := math.Inf(-1), 4
+	if recipe.Salient {
+		tries = 60
+	}
+	for range tries {
 		place, ok := freePlace(rng, luma.Bounds(), box, taken)
 		if !ok {
 			continue
 		}
-		crop, detail := luma.Crop(place), 0.0
-		for i := crop.W; i < len(crop.Pix); i++ {
-			detail += math.Abs(float64(crop.Pix[i])-float64(crop.Pix[i-crop.W])) / float64(len(crop.Pix))
-		}
+		detail := detailOf(luma.Crop(place))
 		merit := detail
-		if flat {
+		switch {
+		case recipe.Flat:
 			merit = -detail
+		case recipe.Salient:
+			// The middle is about half of the area, so this weighs it against twice the rim.
+			merit = 3*detailOf(luma.Crop(place.Inset(min(place.Dx(), place.Dy())/7))) - 4*detail
 		}
 		if detail >= leastDetail && merit > bestMerit {
 			best, bestMerit, found = place, merit, true
 		}
 	}
 	return best, found
+}
+
+// detailOf returns the mean step from one row to the next.
+func detailOf(luma raster.Bytes) (detail float64) {
+	for i := luma.W; i < len(luma.Pix); i++ {
+		detail += math.Abs(float64(luma.Pix[i])-float64(luma.Pix[i-luma.W])) / float64(len(luma.Pix))
+	}
+	return detail
 }
 
 // freePlace moves box to a random place within bounds that overlaps none that is taken.

@@ -72,6 +72,15 @@ func (c canvas) symbol(radius int) func(x, y int) {
 	return func(x, y int) { draw.Draw(c.RGBA, stamp.Rect.Add(image.Pt(x, y)), stamp, stamp.Rect.Min, draw.Over) }
 }
 
+// Blank is white paper.
+func Blank(w, h int) *raster.Image {
+	page := raster.New[uint8](w, h)
+	for i := range page.Pix {
+		page.Pix[i] = 255
+	}
+	return imagefile.FromImage(raster.Gray(page))
+}
+
 // Page is rendered text in which words and whole lines come again.
 func Page(rng *rand.Rand, w, h int) *raster.Image {
 	size := between(rng, 11, 44)

@@ -32,7 +32,7 @@ type Mosaic struct {
 func Hole(rng *rand.Rand, m *raster.Image, side int) raster.Region {
 	hole := outline(rng, side, false)
 	var ok bool
-	if hole.Box, ok = pickSource(rng, m.Y, hole.Box, rng.IntN(8) == 0, nil); !ok {
+	if hole.Box, ok = pickSource(rng, m.Y, hole.Box, Recipe{Flat: rng.IntN(8) == 0}, nil); !ok {
 		return raster.Region{}
 	}
 	return hole

@@ -16,25 +16,38 @@ type Scene func(rng *rand.Rand, w, h int) *raster.Image
 type Decoy struct {
 	Name string
 	Make Scene
-	// Grainy says that a real copy in it could be told from its repeats.
-	Grainy bool
+	Kind Kind
 }
+
+// Kind says how alike a decoy's repeats are.
+type Kind int
+
+// The kinds of decoy.
+const (
+	// Grainy pictures are photos in which a real copy could be told from the repeats.
+	Grainy Kind = iota
+	// Lettered ones are photos with lettering that is too clean for that.
+	Lettered
+	// Drawn ones never passed through a camera.
+	Drawn
+)
 
 // Decoys lists every kind of picture that must not be accused.
 var Decoys = []Decoy{
-	{"windows", Windows, true},
-	{"tiles", Tiles, true},
-	{"fence", Fence, true},
-	{"blown-out", BlownOut, true},
-	{"specks", Specks, true},
-	{"receipt", Receipt, true},
-	{"date stamp", func(rng *rand.Rand, w, h int) *raster.Image { return DateStamp(rng, Landscape(rng, w, h)) }, true},
-	{"caption", func(rng *rand.Rand, w, h int) *raster.Image { return Caption(rng, Landscape(rng, w, h)) }, false},
-	{"sign", Sign, false},
-	{"text", Page, false},
-	{"table", Table, false},
-	{"screenshot", Screenshot, false},
-	{"chart", Chart, false},
+	{"windows", Windows, Grainy},
+	{"tiles", Tiles, Grainy},
+	{"fence", Fence, Grainy},
+	{"blown-out", BlownOut, Grainy},
+	{"specks", Specks, Grainy},
+	{"receipt", Receipt, Grainy},
+	{"date stamp", func(rng *rand.Rand, w, h int) *raster.Image { return DateStamp(rng, Landscape(rng, w, h)) }, Grainy},
+	{"caption", func(rng *rand.Rand, w, h int) *raster.Image { return Caption(rng, Landscape(rng, w, h)) }, Lettered},
+	{"sign", Sign, Lettered},
+	{"text", Page, Drawn},
+	{"table", Table, Drawn},
+	{"screenshot", Screenshot, Drawn},
+	{"thread", func(rng *rand.Rand, w, h int) *raster.Image { return Thread(rng, w, h, Landscape) }, Drawn},
+	{"chart", Chart, Drawn},
 }
 
 // clouds returns noise with a deviation of about 1, and detail from finest to

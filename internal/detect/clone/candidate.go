@@ -65,13 +65,8 @@ func (c *Candidate) Points() []image.Point {
 
 // Outline returns the pixels of A and of B.
 func (c *Candidate) Outline() (a, b raster.Region) {
-	if !c.pair.finished {
-		g, release := c.scene.grower()
-		defer release()
-		if whole := *c.pair; g.grow(&whole, len(c.scene.Image.Y.Pix)) {
-			c.pair, c.Transform = &whole, whole.transform
-		}
-	}
+	c.pair = c.scene.grownFurther(c.pair, len(c.scene.Image.Y.Pix))
+	c.Transform = c.pair.transform
 	a = c.scene.outline(c.pair, c.noise)
 	return a, a.Mapped(c.Transform, c.scene.Image.Bounds())
 }

@@ -69,10 +69,10 @@ func (s *scene) decide(ctx context.Context, model *Model, candidates []*Candidat
 		parallel.For(len(batch), func(i int) {
 			batch[i].odds = hopeless
 			if cues, ok := batch[i].Measure(); ok {
-				batch[i].odds = model.Odds(cues.Values)
+				batch[i].odds = model.Odds(cues.Values, s.chances(batch[i].pair))
 			}
-			if batch[i].odds >= Scale.Faint {
-				batch[i].odds -= s.handicap(batch[i].pair)
+			if p := batch[i].pair; batch[i].odds >= Scale.Faint && (s.isIcon(p) || s.isPattern(p)) {
+				batch[i].odds = hopeless
 			}
 		})
 		slices.SortStableFunc(batch, surestFirst)

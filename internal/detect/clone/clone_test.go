@@ -105,6 +105,39 @@ func TestTheSourceIsToldFromTheCopy(t *testing.T) {
 	}
 }
 
+func TestACopyOnTheJPEGGridIsFound(t *testing.T) {
+	for _, move := range []image.Point{{200, 40}, {208, 32}, {240, 0}} {
+		for _, quality := range []int{93, 75} {
+			m := forge.Landscape(seeded(11), 480, 360)
+			pasted := forge.Paste(m, square(50, 180, 110, 90), raster.Shift(float64(move.X), float64(move.Y)), forge.Brush{})
+			if f1 := bothEnds(strongFindings(t, forge.Saved(m, quality)), []forge.Copy{pasted}); f1 < 0.85 {
+				t.Errorf("moved by %v, quality %d: F1 is %.2f", move, quality, f1)
+			}
+		}
+	}
+}
+
+func TestMostRepeatedBandsAreFoundInBlots(t *testing.T) {
+	const blots = 12
+	for _, quality := range []int{forge.Lossless, 90} {
+		found := 0
+		for seed := range uint64(blots) {
+			m, bands := forge.Blot(seeded(12+seed), 800, 560)
+			for _, f := range strongFindings(t, forge.Saved(m, quality)) {
+				t.Errorf("untouched blot %d, at quality %d: %s", seed, quality, f.Summary)
+			}
+			move := bands[1][3].Min.Sub(bands[0][0].Min)
+			pasted := forge.Paste(m, forge.Rectangle(bands[0][0]), raster.Shift(float64(move.X), float64(move.Y)), forge.Brush{})
+			if bothEnds(strongFindings(t, forge.Saved(m, quality)), []forge.Copy{pasted}) >= 0.7 {
+				found++
+			}
+		}
+		if t.Logf("quality %d: %d of %d", quality, found, blots); found < blots*2/3 {
+			t.Error("too few were found")
+		}
+	}
+}
+
 func TestDecoysAreNotAccused(t *testing.T) {
 	for i, decoy := range forge.Decoys {
 		for _, quality := range []int{forge.Lossless, 75} {
@@ -152,7 +185,7 @@ func TestTheModelWasTrainedOnTheseCues(t *testing.T) {
 	forge.Clone(rng, m, forge.Recipe{Side: 60})
 	c := Candidates(t.Context(), &detect.Subject{Image: m})[0]
 	cues, _ := c.Measure()
-	for net, names := range map[*Net][]string{&builtIn().Rank: c.Glance.Names, &builtIn().Decide: cues.Names, &builtIn().Direct: c.DirectionCues(c.Outline()).Names} {
+	for net, names := range map[*Net][]string{&builtIn().Rank: c.Glance.Names, &builtIn().Photographed.Net: cues.Names, &builtIn().Direct: c.DirectionCues(c.Outline()).Names} {
 		if !slices.Equal(net.Cues, names) {
 			t.Errorf("the model has %q, the code %q: train again", net.Cues, names)
 		}

@@ -145,7 +145,8 @@ func (c comparison) mismatch(n noise) (squares, detail raster.Floats) {
 		return c.times(d, d)
 	}
 	squares = smooth(c.difference(n.softer))
-	for channel := 1; channel < 3; channel++ {
+	// Equal luminance is proof enough, and a JPEG codes the colour of two such areas on different grids.
+	for channel := 1; channel < 3 && n.sigma > 0; channel++ {
 		simd.Axpy(squares.Pix, colourWeight, smooth(c.minus(c.b[channel], c.a[channel])).Pix)
 	}
 	// Only detail that both ends have counts, so that a seam does not excuse itself.

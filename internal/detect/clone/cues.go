@@ -78,6 +78,7 @@ func (s *scene) measure(cues *Cues, p *pair, all []*pair) (n noise, ok bool) {
 	c.graphicCues(cues, inside, weights)
 	c.fineGrainCues(cues, inside)
 	c.colourCues(cues, inside)
+	s.layoutCues(cues, p)
 	s.rivalCues(cues, p, all)
 	// Neither end of a real repeat has a seam, so they differ little in that.
 	var seam Cues
@@ -247,19 +248,4 @@ func (c comparison) graphicCues(cues *Cues, inside raster.Bytes, weights raster.
 	cues.add("commonest level", float64(histogram[63])/float64(count+1))
 	cues.add("commonest levels", float64(histogram[63]+histogram[62]+histogram[61]+histogram[60])/float64(count+1))
 	cues.add("brightness", c.meanOf(a, weights, weights)/255)
-}
-
-// plainShareOf returns the share of the image that is all of one level, as paper and screens are.
-func plainShareOf(luma raster.Bytes) float64 {
-	plain, count := 0, 1
-	step := int(math.Sqrt(float64(len(luma.Pix))/1000)) + 1
-	for y := 0; y+3 < luma.H; y += step {
-		for x := 0; x+3 < luma.W; x += step {
-			above, below := (*[4]uint8)(luma.Row(y)[x:]), (*[4]uint8)(luma.Row(y + 3)[x:])
-			if count++; *above == *below && *above == [4]uint8{below[0], below[0], below[0], below[0]} {
-				plain++
-			}
-		}
-	}
-	return float64(plain) / float64(count)
 }

@@ -12,7 +12,8 @@
 //
 // Decide. Windows, tiles and letters match too. A copy differs from its source by noise
 // alone, in grain as well as in edges; it stops matching at once at its border; and it has
-// no third instance a step further on. A net and a forest weigh such cues (cues.go, rivals.go,
-// model.go), and another net tells the copy from its source by its seam, its softness and its
-// JPEG grid (direction.go). Rules for screens and for large images have the last word (handicap.go).
+// no third instance a step further on. Two judges weigh such cues (cues.go, rivals.go,
+// layout.go, model.go), one against photographed repeats and one against drawn ones. A net tells
+// the copy from its source by its seam, its softness and its JPEG grid (direction.go). Rules for
+// what training lacks have the last word (handicap.go).
 package clone

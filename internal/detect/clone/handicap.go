@@ -7,14 +7,7 @@ import (
 	"github.com/pentimento/pentimento/internal/raster"
 )
 
-// handicap is taken off a pair's log odds for what the model has seen too little of:
-// large images, and the many ways in which screens are drawn.
-func (s *scene) handicap(p *pair) float64 {
-	if s.isPattern(p) {
-		return math.Inf(1)
-	}
-	return s.chances(p) + s.drawnness(p)
-}
+// These rules cover what the model has seen too little of: large images, small icons and tiled backgrounds.
 
 // chances grows with the pairs that can match by chance, which are more when they may turn and scale.
 func (s *scene) chances(p *pair) float64 {
@@ -26,42 +19,11 @@ func (s *scene) chances(p *pair) float64 {
 	return 0.8 * more
 }
 
-const (
-	// An image is drawn, as a screen or a page is, from this share of blank area.
-	drawnImage = 0.3
-	// In a photo fewer than this share of pixels equal their neighbour along one axis. In
-	// the bars, gradients and lettering of screenshots most do, even after a JPEG.
-	photoRuns = 0.38
-	// In a drawn image, a repeat of fewer pixels is taken for an icon.
-	iconArea = 28 * 28
-)
+// iconArea is the size, in pixels, below which nothing tells a copy from an icon.
+const iconArea = 28 * 28
 
-// drawnness grows with how much of A runs on unchanged along rows or columns, in a drawn image.
-func (s *scene) drawnness(p *pair) float64 {
-	if s.plainShare < drawnImage {
-		return 0
-	}
-	if len(p.cells)*p.cellSpan()*p.cellSpan() < iconArea {
-		return math.Inf(1)
-	}
-	luma := s.Image.Y
-	runs, count := 0, 1
-	for _, c := range spread(p.cells, 100) {
-		box := p.cellBox(c).Intersect(luma.Bounds().Inset(1))
-		var across, down int
-		for y := box.Min.Y; y < box.Max.Y; y++ {
-			for at := y*luma.W + box.Min.X; at < y*luma.W+box.Max.X; at++ {
-				if luma.Pix[at] == luma.Pix[at-1] {
-					across++
-				}
-				if luma.Pix[at] == luma.Pix[at-luma.W] {
-					down++
-				}
-			}
-		}
-		runs, count = runs+max(across, down), count+box.Dx()*box.Dy()
-	}
-	return 40 * max(float64(runs)/float64(count)-photoRuns, 0)
+func (s *scene) isIcon(p *pair) bool {
+	return s.plainShare >= drawnImage && len(p.cells)*p.cellSpan()*p.cellSpan() < iconArea
 }
 
 // longestPeriod is that of tiled backgrounds and dithers, in pixels, once a JPEG's grid is laid over them.

@@ -1,8 +1,9 @@
 package clone
 
 import (
+	"bytes"
 	_ "embed"
-	"encoding/json"
+	"encoding/gob"
 	"sync"
 
 	"github.com/pentimento/pentimento/internal/simd"
@@ -54,25 +55,37 @@ func (t *Tree) Odds(values []float32) float32 {
 	return t.Leaves[leaf]
 }
 
-// Model is all that the detector has learned. The command in ./train makes it.
-type Model struct {
-	// Rank and Decide give the odds of a copy against a real repeat, from a candidate's
-	// Glance and from all its cues.
-	Rank, Decide Net
-	// Forest gives the same odds as Decide, from the same cues.
+// Judge gives the odds of a copy against one kind of repeat, from all of a candidate's cues.
+type Judge struct {
+	Net    Net
 	Forest []Tree
-	// Direct gives the odds that B rather than A is the copy.
-	Direct Net
 }
 
 // Odds returns the log odds of a copy. The net and the forest are wrong about different
 // candidates, so their mean accuses fewer repeats than either.
-func (m *Model) Odds(values []float32) float64 {
+func (j *Judge) Odds(values []float32) float64 {
 	var sum float32
-	for i := range m.Forest {
-		sum += m.Forest[i].Odds(values)
+	for i := range j.Forest {
+		sum += j.Forest[i].Odds(values)
 	}
-	return (m.Decide.Odds(values) + float64(sum)) / 2
+	return (j.Net.Odds(values) + float64(sum)) / 2
+}
+
+// Model is all that the detector has learned. The command in ./train makes it.
+type Model struct {
+	// Rank gives the odds of a copy from a candidate's Glance.
+	Rank Net
+	// Photographed repeats differ a little, and Drawn ones not at all: one judge for
+	// both would learn to doubt the closest matches.
+	Photographed, Drawn Judge
+	// Direct gives the odds that B rather than A is the copy.
+	Direct Net
+}
+
+// Odds returns the log odds of a copy against the likelier kind of repeat. chances is the
+// logarithm of how many more pairs can match by chance than in a picture of training.
+func (m *Model) Odds(values []float32, chances float64) float64 {
+	return min(m.Photographed.Odds(values)-chances, m.Drawn.Odds(values))
 }
 
 // Direction returns the log odds that B is the copy. Exchanging A and B negates them exactly.
@@ -82,12 +95,12 @@ func (m *Model) Direction(values []float32) float64 {
 	return (m.Direct.Odds(values) - m.Direct.Odds(exchanged)) / 2
 }
 
-//go:embed model.json
+//go:embed model.gob
 var modelFile []byte
 
 var builtIn = sync.OnceValue(func() *Model {
 	var m Model
-	if err := json.Unmarshal(modelFile, &m); err != nil {
+	if err := gob.NewDecoder(bytes.NewReader(modelFile)).Decode(&m); err != nil {
 		panic(err) // a test reads the same file
 	}
 	return &m

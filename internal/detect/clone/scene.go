@@ -44,7 +44,7 @@ type scene struct {
 }
 
 func newScene(subject *detect.Subject) *scene {
-	s := &scene{Subject: subject, plainShare: plainShareOf(subject.Image.Y), jpegStep: jpegStepOf(subject)}
+	s := &scene{Subject: subject, plainShare: plainShareOf(subject.Image.Y, subject.Image.Bounds(), 1000), jpegStep: jpegStepOf(subject)}
 	s.pyramid[0] = raster.BlurBytes(subject.Image.Y, smoothing)
 	for level := 1; level < levels; level++ {
 		s.pyramid[level] = raster.Halve(s.pyramid[level-1])

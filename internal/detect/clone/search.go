@@ -43,6 +43,16 @@ func (s *scene) grower() (g *grower, release func()) {
 	}
 }
 
+// grownFurther returns the pair with up to about most cells, and leaves p as it is.
+func (s *scene) grownFurther(p *pair, most int) *pair {
+	g, release := s.grower()
+	defer release()
+	if further := *p; !p.finished && g.grow(&further, most) {
+		return &further
+	}
+	return p
+}
+
 // follow grows the proposals into pairs, in order, until it has done work in
 // proportion to the image's size.
 func (s *scene) follow(ctx context.Context, proposals []proposal) (found search) {

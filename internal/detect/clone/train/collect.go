@@ -44,13 +44,15 @@ type example struct {
 type picture struct {
 	Name, Set, Group string
 	Forged           bool
+	// Drawn says that its repeats were drawn by a program, not photographed.
+	Drawn bool
 	// HeldOut pictures are never trained on.
 	HeldOut  bool
 	Examples []example
 }
 
 // Pictures that are not in the manifest are put in these sets.
-const madeSet, decoySet, furtherSet = "made from photos", "made decoys", "further photos"
+const madeSet, decoySet, furtherSet, screenSet = "made from photos", "made decoys", "further photos", "screens"
 
 // measured is how many of a picture's first candidates are measured, besides the true and the hopeful ones.
 const measured = 5
@@ -66,9 +68,9 @@ func collect(ctx context.Context, rows []manifest.Row, variants int) ([]picture,
 		heldOut[i] = strings.HasPrefix(row.Set, "untouched") && position[row.Set]%2 == 1
 		position[row.Set]++
 	}
-	decoys := 20 * variants * len(forge.Decoys)
-	receipts := 60 * variants
-	found, failures := make([][]picture, len(rows)+decoys+receipts), make([]error, len(rows))
+	decoys := 14 * variants * len(forge.Decoys)
+	receipts, blots := 50*variants, 50*variants
+	found, failures := make([][]picture, len(rows)+decoys+receipts+blots), make([]error, len(rows))
 	parallel.For(len(found), func(i int) {
 		defer parallel.Occupy()()
 		switch n := i - len(rows); {
@@ -76,8 +78,10 @@ func collect(ctx context.Context, rows []manifest.Row, variants int) ([]picture,
 			found[i], failures[i] = examinePhoto(ctx, rows[i], heldOut[i], variants)
 		case n < decoys:
 			found[i] = examineDecoy(ctx, decoyPicture(n), fmt.Sprint(forge.Decoys[n%len(forge.Decoys)].Name, " ", n))
-		default:
+		case n < decoys+receipts:
 			found[i] = examineDecoy(ctx, receiptPicture(n-decoys), fmt.Sprint("staged receipt ", n-decoys))
+		default:
+			found[i] = examineDecoy(ctx, blotPicture(n-decoys-receipts), fmt.Sprint("staged blot ", n-decoys-receipts))
 		}
 	})
 	return slices.Concat(found...), errors.Join(failures...)
@@ -113,7 +117,15 @@ func examinePhoto(ctx context.Context, row manifest.Row, heldOut bool, variants 
 		p.Name, p.Set, p.Group = row.Image+" "+name, madeSet, row.Group
 		all = append(all, p)
 	}
-	for n := 0; n < variants/3 && !row.Forged && !heldOut; n++ {
+	if row.Set == screenSet {
+		const leastSide = 200 // smaller ones are icons
+		for n := 0; n < stagings && min(subject.Image.Y.W, subject.Image.Y.H) >= leastSide; n++ {
+			all = append(all, examineDecoy(ctx, screenPicture(row, subject.Image, n), fmt.Sprint(row.Image, " ", n))...)
+			all[n].Set, all[n].Group = screenSet, row.Group
+		}
+		return all, nil
+	}
+	for n := 0; n < stagings && !row.Forged && !heldOut; n++ {
 		add(stagedPicture(row, subject.Image, n), fmt.Sprint("staged ", n))
 	}
 	candidates := clone.Candidates(ctx, subject)
@@ -215,7 +227,7 @@ func judgeByMask(candidates []*clone.Candidate, truth raster.Region, coversBoth 
 }
 
 func examineMade(ctx context.Context, m made) picture {
-	p := picture{Forged: len(m.families) > 0}
+	p := picture{Forged: len(m.families) > 0, Drawn: m.drawn}
 	for i, c := range clone.Candidates(ctx, m.subject) {
 		truth, target, fromSource := judgeByTruth(c, m.families)
 		e := describe(c, i < measured || truth == copied, target)

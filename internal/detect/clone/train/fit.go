@@ -128,25 +128,28 @@ func (m member) backward(units []float32, yes bool, outputSlope []float32) {
 	}
 }
 
-// fitModel trains the three nets on the pictures that are wanted.
+// fitModel trains all parts of a model on the pictures that are wanted.
 func fitModel(data *collection, wanted func(picture) bool) *clone.Model {
-	var rank, decide, direct []sample
+	var rank, photographed, drawn, direct []sample
 	for _, p := range data.Pictures {
 		if p.HeldOut || !wanted(p) {
 			continue
 		}
 		// Real forgeries and photos are fewer than made ones, and what we are after.
 		weight := 1
-		if p.Set != madeSet && p.Set != decoySet {
-			weight = 2
+		if p.Set != madeSet && p.Set != decoySet && p.Set != screenSet {
+			weight = 4
 		}
 		for _, e := range slices.Repeat(p.Examples, weight) {
 			if e.Label == unknown {
 				continue
 			}
 			rank = append(rank, sample{e.Glance, e.Label == copied})
-			if e.Cues != nil {
-				decide = append(decide, sample{e.Cues, e.Label == copied})
+			if e.Cues != nil && (e.Label == copied || !p.Drawn) {
+				photographed = append(photographed, sample{e.Cues, e.Label == copied})
+			}
+			if e.Cues != nil && (e.Label == copied || p.Drawn) {
+				drawn = append(drawn, sample{e.Cues, e.Label == copied})
 			}
 			if e.Copy != 0 {
 				exchanged := make([]float32, len(e.Direction))
@@ -155,10 +158,14 @@ func fitModel(data *collection, wanted func(picture) bool) *clone.Model {
 			}
 		}
 	}
+	judge := func(samples []sample) clone.Judge {
+		net := fitNet(data.Names.Cues, samples, schedule{members: 4, units: 32, steps: 8000, decay: 3.5e-4, jitter: 0.08})
+		return clone.Judge{Net: net, Forest: fitForest(samples)}
+	}
 	return &clone.Model{
-		Rank:   fitNet(data.Names.Glance, rank, schedule{members: 2, units: 16, steps: 6000, decay: 1e-4, jitter: 0.05}),
-		Decide: fitNet(data.Names.Cues, decide, schedule{members: 4, units: 32, steps: 8000, decay: 1.5e-4, jitter: 0.08}),
-		Forest: fitForest(decide),
-		Direct: fitNet(data.Names.Direction, direct, schedule{members: 2, units: 16, steps: 2000, decay: 3e-3, jitter: 0.2}),
+		Rank:         fitNet(data.Names.Glance, rank, schedule{members: 2, units: 16, steps: 6000, decay: 1e-4, jitter: 0.05}),
+		Photographed: judge(photographed),
+		Drawn:        judge(drawn),
+		Direct:       fitNet(data.Names.Direction, direct, schedule{members: 2, units: 16, steps: 2000, decay: 3e-3, jitter: 0.2}),
 	}
 }

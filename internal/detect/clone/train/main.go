@@ -2,13 +2,14 @@
 // Its script, rebuild.sh, gives the arguments.
 //
 // It learns from the manifest's copies, from copies that it makes in the untouched photos,
-// and from generated decoys. Every second photo of a set whose name starts with "untouched"
+// from screenshots and from generated decoys. Every second photo of a set whose name starts with "untouched"
 // is left out of training. It prints how models do on scenes that they have not seen.
 package main
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
+	"encoding/gob"
 	"errors"
 	"flag"
 	"io/fs"
@@ -26,38 +27,56 @@ type collection struct {
 	Pictures []picture
 }
 
+// settings are the command's flags.
+type settings struct {
+	out, cache, retouched string
+	variants              int
+	screens               []string
+}
+
 func main() {
-	out := flag.String("out", "model.json", "the file to write the model to")
-	variants := flag.Int("variants", 6, "how many pictures to make from each untouched photo")
-	cache := flag.String("cache", "", "a file that keeps the collected candidates for the next run")
-	retouched := flag.String("retouched", "", "a scene that is labelled untouched but holds a copy: it is not trained on")
+	var s settings
+	flag.StringVar(&s.out, "out", "model.gob", "the file to write the model to")
+	flag.IntVar(&s.variants, "variants", 10, "how many pictures to make from each untouched photo")
+	flag.StringVar(&s.cache, "cache", "", "a file that keeps the collected candidates for the next run")
+	flag.StringVar(&s.retouched, "retouched", "", "a scene that is labelled untouched but holds a copy: it is not trained on")
+	flag.Func("screens", "a pattern for files of screenshots or plots, whose repeats are no copies; may be repeated", func(pattern string) error {
+		paths, err := filepath.Glob(pattern)
+		if s.screens = append(s.screens, paths...); err == nil && len(paths) == 0 {
+			return fs.ErrNotExist
+		}
+		return err
+	})
 	flag.Parse()
 	if flag.NArg() < 1 {
 		log.Fatal("give a manifest, and then any further untouched photos")
 	}
-	if err := run(context.Background(), flag.Arg(0), flag.Args()[1:], *out, *cache, *retouched, *variants); err != nil {
+	if err := run(context.Background(), flag.Arg(0), flag.Args()[1:], s); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, manifestPath string, further []string, out, cache, retouched string, variants int) error {
+func run(ctx context.Context, manifestPath string, further []string, s settings) error {
 	rows, err := manifest.Read(ctx, manifestPath, manifest.Options{})
 	if err != nil {
 		return err
 	}
 	// A forgery with a method is a fill, not a copy.
 	rows = slices.DeleteFunc(rows, func(r manifest.Row) bool { return r.Method != "" })
-	for _, path := range further {
+	for i, path := range slices.Concat(further, s.screens) {
 		rows = append(rows, manifest.Row{Image: path, Set: furtherSet, Group: filepath.Base(path)})
+		if i >= len(further) {
+			rows[len(rows)-1].Set = screenSet
+		}
 	}
-	data, err := collected(ctx, rows, cache, variants)
+	data, err := collected(ctx, rows, s.cache, s.variants)
 	if err != nil {
 		return err
 	}
 	for i, p := range data.Pictures {
-		data.Pictures[i].HeldOut = p.HeldOut || p.Group == retouched && retouched != ""
+		data.Pictures[i].HeldOut = p.HeldOut || p.Group == s.retouched && s.retouched != ""
 	}
-	if err := writeJSON(out, fitModel(data, func(picture) bool { return true })); err != nil {
+	if err := save(s.out, fitModel(data, func(picture) bool { return true })); err != nil {
 		return err
 	}
 	models := foldModels(data)
@@ -68,19 +87,19 @@ func run(ctx context.Context, manifestPath string, further []string, out, cache,
 func collected(ctx context.Context, rows []manifest.Row, cache string, variants int) (*collection, error) {
 	data := &collection{}
 	if saved, err := os.ReadFile(cache); !errors.Is(err, fs.ErrNotExist) {
-		return data, errors.Join(err, json.Unmarshal(saved, data))
+		return data, errors.Join(err, gob.NewDecoder(bytes.NewReader(saved)).Decode(data))
 	}
 	pictures, err := collect(ctx, rows, variants)
 	if data.Names, data.Pictures = cueNames.Load(), pictures; err != nil || cache == "" {
 		return data, err
 	}
-	return data, writeJSON(cache, data)
+	return data, save(cache, data)
 }
 
-func writeJSON(path string, value any) error {
-	text, err := json.Marshal(value)
-	if err != nil {
+func save(path string, value any) error {
+	var file bytes.Buffer
+	if err := gob.NewEncoder(&file).Encode(value); err != nil {
 		return err
 	}
-	return os.WriteFile(path, append(text, '\n'), 0o644)
+	return os.WriteFile(path, file.Bytes(), 0o644)
 }

@@ -98,6 +98,7 @@ func randomRecipe(rng *rand.Rand) forge.Recipe {
 		}
 		r.Interpolator = []draw.Interpolator{draw.CatmullRom, draw.CatmullRom, draw.BiLinear, draw.NearestNeighbor}[rng.IntN(4)]
 	}
+	r.OnGrid, r.Salient = chance(rng, 0.06), !r.Flat && chance(rng, 0.4)
 	if r.Object = !r.Flat && chance(rng, 0.35); r.Object {
 		r.Side += r.Side / 3
 	}
@@ -121,6 +122,8 @@ type made struct {
 	families [][]forge.Copy
 	// undirected says that nothing in the picture shows which end is the copy.
 	undirected bool
+	// drawn says that it is a screen's pixels, which no camera or scanner has seen.
+	drawn bool
 }
 
 // spoil forges m if asked to, and sends it on its way.
@@ -140,15 +143,23 @@ func spoil(rng *rand.Rand, m *raster.Image, forged bool) (result made) {
 
 // travel makes the subject from m as pictures are treated on their way to us.
 func (d *made) travel(rng *rand.Rand, m *raster.Image) {
-	if chance(rng, 0.1) {
-		forge.AddNoise(rng, m, logBetween(rng, 0.7, 4))
+	if !d.drawn && chance(rng, 0.1) {
+		forge.AddNoise(rng, m, logBetween(rng, 0.7, 7))
 	}
-	if chance(rng, 0.12) {
+	if !d.drawn && chance(rng, 0.07) {
+		// Forgers soften a picture to hide their seams, and phones and editors sharpen it.
+		luma := raster.ToFloats(m.Y)
+		change := raster.Blur(luma, logBetween(rng, 0.6, 1.8))
+		simd.Subtract(change.Pix, change.Pix, luma.Pix)
+		simd.Axpy(luma.Pix, []float32{1, 1, -0.8}[rng.IntN(3)], change.Pix)
+		m.Y = raster.ToBytes(luma)
+	}
+	if chance(rng, 0.12) || d.drawn && chance(rng, 0.2) {
 		m = d.rescale(m, logBetween(rng, 0.6, 0.95))
 	}
 	quality := forge.Lossless
 	if chance(rng, 0.7) {
-		quality = 100 - int(logBetween(rng, 3, 45))
+		quality = 100 - int(logBetween(rng, 3, 60))
 	}
 	d.subject = forge.Saved(m, quality)
 	// A JPEG is often saved again as a PNG, which hides its quantiser.
@@ -163,20 +174,25 @@ func (d *made) rescale(m *raster.Image, factor float64) *raster.Image {
 	shrink := raster.Shift(0.5, 0.5).Then(raster.Scale(float64(small.Y.W)/float64(m.Y.W), float64(small.Y.H)/float64(m.Y.H))).Then(raster.Shift(-0.5, -0.5))
 	for _, family := range d.families {
 		for i, c := range family {
-			family[i] = forge.Copy{
-				Source: c.Source.Mapped(shrink, small.Bounds()), Target: c.Target.Mapped(shrink, small.Bounds()),
-				Transform: shrink.Inverse().Then(c.Transform).Then(shrink),
-			}
+			family[i] = moved(c, shrink, small.Bounds())
 		}
 	}
 	return small
+}
+
+// moved returns the truth about a copy once m has mapped its picture into bounds.
+func moved(c forge.Copy, m raster.Affine, bounds image.Rectangle) forge.Copy {
+	return forge.Copy{Source: c.Source.Mapped(m, bounds), Target: c.Target.Mapped(m, bounds), Transform: m.Inverse().Then(c.Transform).Then(m)}
 }
 
 // decoyPicture returns the n-th decoy. Some of the photographed ones are forged.
 func decoyPicture(n int) made {
 	decoy, rng := forge.Decoys[n%len(forge.Decoys)], seeded("decoy", n)
 	m := decoy.Make(rng, 320+rng.IntN(200), 260+rng.IntN(160))
-	return spoil(rng, m, decoy.Grainy && chance(rng, 0.3))
+	if decoy.Kind == forge.Drawn {
+		return made{drawn: true}.send(rng, m, nil)
+	}
+	return spoil(rng, m, decoy.Kind == forge.Grainy && chance(rng, 0.3))
 }
 
 // variantPicture returns the n-th picture made from a photo. Half of them stay untouched,

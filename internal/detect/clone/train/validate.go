@@ -42,7 +42,7 @@ func reportExamples(w io.Writer, data *collection, models [folds]*clone.Model) {
 			if e.Cues == nil || e.Label == unknown {
 				continue
 			}
-			if odds := models[foldOf(p.Group)].Odds(e.Cues); odds > best[e.Label] {
+			if odds := models[foldOf(p.Group)].Odds(e.Cues, 0); odds > best[e.Label] {
 				best[e.Label], rank[e.Label] = odds, i
 			}
 		}
