@@ -51,7 +51,7 @@ func (d Detector) Detect(ctx context.Context, subject *detect.Subject) (detect.E
 	}
 	evidence := detect.Evidence{Gaps: gapsOf(p.brief, subject.JPEG), Heat: model.heat(odds)}
 	for _, a := range model.choose(model.areas(odds)) {
-		if target := subject.Allowed(a.pixels(bounds)); !target.Box.Empty() {
+		if target := subject.Allowed(a.pixels(bounds)); !target.Box.Empty() && !isPaper(target, subject.Image.Y) {
 			evidence.Findings = append(evidence.Findings, detect.Finding{Score: a.score, Target: target, Summary: summary(a.kind, target)})
 		}
 	}
