@@ -42,10 +42,14 @@ func TestKeypointsFollowTheImage(t *testing.T) {
 					t.Fatal("Mirror does not negate Handedness")
 				}
 			}
-			clear(distances)
-			for k, level := range before.Descriptors {
-				d := int32(level) - int32(after.Descriptors[i*Size+k%Size])
-				distances[k/Size] += max(d, -d)
+			query := (*[Size]uint8)(after.Descriptor(i))
+			for j := range distances {
+				var sum int32
+				for k, level := range (*[Size]uint8)(before.Descriptor(j)) {
+					d := int32(level) - int32(query[k])
+					sum += (d ^ d>>31) - d>>31
+				}
+				distances[j] = sum
 			}
 			match := before.Points[slices.Index(distances, slices.Min(distances))]
 			if x, y := forward.Apply(float64(match.X), float64(match.Y)); math.Hypot(x-float64(p.X), y-float64(p.Y)) < 1 {
