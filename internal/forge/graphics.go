@@ -74,11 +74,7 @@ func (c canvas) symbol(radius int) func(x, y int) {
 
 // Blank is white paper.
 func Blank(w, h int) *raster.Image {
-	page := raster.New[uint8](w, h)
-	for i := range page.Pix {
-		page.Pix[i] = 255
-	}
-	return imagefile.FromImage(raster.Gray(page))
+	return imagefile.FromImage(raster.Gray(Rectangle(image.Rect(0, 0, w, h)).Mask))
 }
 
 // Page is rendered text in which words and whole lines come again.

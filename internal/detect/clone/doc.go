@@ -7,8 +7,8 @@
 // and matches that agree with those around them become proposals (propose.go).
 //
 // Verify. Each proposal's transform is refined on the pixels (align.go), and the matching
-// area is grown cell by cell (grow.go, search.go). Only for the few best is it compared
-// pixel by pixel (compare.go), and only for copies outlined in full (outline.go).
+// area is grown cell by cell (cell.go, grow.go, search.go). Only for the few best is it
+// compared pixel by pixel (compare.go), and only for copies outlined in full (outline.go).
 //
 // Decide. Windows, tiles and letters match too. A copy differs from its source by noise
 // alone, in grain as well as in edges; it stops matching at once at its border; and it has

@@ -112,21 +112,20 @@ func examinePhoto(ctx context.Context, row manifest.Row, heldOut bool, variants 
 		return nil, err
 	}
 	var all []picture
-	add := func(m made, name string) {
+	add := func(set string, m made, name string) {
 		p := examineMade(ctx, m)
-		p.Name, p.Set, p.Group = row.Image+" "+name, madeSet, row.Group
+		p.Name, p.Set, p.Group = row.Image+" "+name, set, row.Group
 		all = append(all, p)
 	}
 	if row.Set == screenSet {
 		const leastSide = 200 // smaller ones are icons
 		for n := 0; n < stagings && min(subject.Image.Y.W, subject.Image.Y.H) >= leastSide; n++ {
-			all = append(all, examineDecoy(ctx, screenPicture(row, subject.Image, n), fmt.Sprint(row.Image, " ", n))...)
-			all[n].Set, all[n].Group = screenSet, row.Group
+			add(screenSet, screenPicture(row, subject.Image, n), fmt.Sprint(n))
 		}
 		return all, nil
 	}
 	for n := 0; n < stagings && !row.Forged && !heldOut; n++ {
-		add(stagedPicture(row, subject.Image, n), fmt.Sprint("staged ", n))
+		add(madeSet, stagedPicture(row, subject.Image, n), fmt.Sprint("staged ", n))
 	}
 	candidates := clone.Candidates(ctx, subject)
 	examples := judgeByMask(candidates, truth, row.MaskCoversBoth)
@@ -140,7 +139,7 @@ func examinePhoto(ctx context.Context, row manifest.Row, heldOut bool, variants 
 		variants *= 3
 	}
 	for n := range variants {
-		add(variantPicture(row, subject.Image, n, repeats), fmt.Sprint(n))
+		add(madeSet, variantPicture(row, subject.Image, n, repeats), fmt.Sprint(n))
 	}
 	return all, nil
 }
